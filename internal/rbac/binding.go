@@ -111,7 +111,9 @@ func (r *Rights) holds(g grant, place Place) bool {
 
 func (b *Binding) grant(ctx context.Context, g grant, meta metav1.ObjectMeta) error {
 	api, options := b.client.RbacV1(), metav1.CreateOptions{}
-	subjects := []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: b.name}}
+	// Only this grant names the probe. Asked about the workspace's group, an earlier grant could answer for it.
+	probe := meta.Name + ":probe"
+	subjects := []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: b.name}, {Kind: rbacv1.GroupKind, Name: probe}}
 	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: g.clusterRole}
 	rules := g.rules
 	if g.clusterRole != "" {
@@ -143,11 +145,11 @@ func (b *Binding) grant(ctx context.Context, g grant, meta metav1.ObjectMeta) er
 		}
 		b.ledger.Note(rbacv1.SchemeGroupVersion.WithResource("rolebindings"), binding)
 	}
-	return b.await(ctx, rules, meta.Namespace)
+	return b.await(ctx, probe, rules, meta.Namespace)
 }
 
 // await waits for the authorizer's cache, which nothing can watch. Without it a build could be refused by chance.
-func (b *Binding) await(ctx context.Context, rules []rbacv1.PolicyRule, namespace string) error {
+func (b *Binding) await(ctx context.Context, group string, rules []rbacv1.PolicyRule, namespace string) error {
 	for _, rule := range rules {
 		if len(rule.Resources) == 0 {
 			continue
@@ -156,7 +158,7 @@ func (b *Binding) await(ctx context.Context, rules []rbacv1.PolicyRule, namespac
 		if len(rule.ResourceNames) > 0 {
 			attributes.Name = rule.ResourceNames[0]
 		}
-		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{Groups: []string{b.name}, ResourceAttributes: attributes}}
+		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{Groups: []string{group}, ResourceAttributes: attributes}}
 		return wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 			answer, err := b.client.AuthorizationV1().SubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
 			return err == nil && answer.Status.Allowed, err

@@ -1,4 +1,4 @@
-// Package rbac reads the rights that builds run with, grants them to one workspace, and writes the smallest that do.
+// Package rbac reads the rights that builds run with, and grants them to one workspace.
 package rbac
 
 import (
