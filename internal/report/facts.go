@@ -91,19 +91,14 @@ func describePermissions(permissions []Permission) []string {
 // resourceName is written as for kubectl auth can-i: deployments.apps/scale.
 func resourceName(p Permission) string {
 	resource, sub, _ := strings.Cut(p.Resource, "/")
-	if resource == "" {
-		return p.Resource
-	}
 	return joinGiven("/", joinGiven(".", resource, p.Group), sub)
 }
 
 func scope(p Permission) string {
-	switch {
-	case strings.HasPrefix(p.Resource, "/"):
-		return ""
-	case p.Namespace == OwnNamespace:
+	switch p.Namespace {
+	case OwnNamespace:
 		return "in the workspace's namespace"
-	case p.Namespace == "":
+	case "":
 		return "at cluster scope"
 	}
 	return "in namespace " + p.Namespace

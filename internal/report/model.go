@@ -111,7 +111,7 @@ type Class struct {
 type Permission struct {
 	Verb  string `json:"verb"`
 	Group string `json:"group,omitempty"`
-	// Resource includes any subresource, as in pods/exec. A path outside the API begins with a slash.
+	// Resource includes any subresource, as in pods/exec.
 	Resource string `json:"resource"`
 	// Namespace is empty at cluster scope, and OwnNamespace for one that differs between workspaces.
 	Namespace string `json:"namespace,omitempty"`
