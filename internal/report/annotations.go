@@ -24,7 +24,7 @@ func WriteAnnotations(w io.Writer, r *Report) error {
 				all = append(all, annotation{level: "error", file: file, title: "expectation failed", message: lead + h.Title() + ": " + failure})
 			}
 		}
-		if s.Verdict == Inconclusive {
+		if s.Verdict == Inconclusive && !sharesRunsReason(r, s) {
 			all = append(all, annotation{level: "error", file: file, title: string(Inconclusive), message: lead + s.Reason})
 		}
 	}

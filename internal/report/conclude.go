@@ -56,7 +56,7 @@ func (s *Scenario) Conclude(partial bool) {
 		case h.BaselineFailed:
 			baseline = cmp.Or(baseline, h.Reason)
 		case h.Verdict != Safe:
-			unknown = cmp.Or(unknown, h.Title()+": "+h.Reason)
+			unknown = cmp.Or(unknown, titledReason(h))
 		}
 	}
 	s.Verdict = Inconclusive

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 )
 
@@ -53,6 +54,8 @@ func TestEvidenceLeavesOtherFilesAlone(t *testing.T) {
 	}
 }
 
+var plainPath = regexp.MustCompile(`^[\w./-]+$`)
+
 func TestEvidenceStaysInItsFolder(t *testing.T) {
 	dir, r := t.TempDir(), awkwardReport()
 	r.Scenarios[0].Name, r.Scenarios[0].Histories[1].Steps[0].Action = "..", "/../../up"
@@ -61,7 +64,7 @@ func TestEvidenceStaysInItsFolder(t *testing.T) {
 	}
 	files := filesUnder(t, dir)
 	for path, text := range files {
-		if inside, _ := filepath.Match("evidence/*/*", path); !inside {
+		if inside, _ := filepath.Match("evidence/*/*", path); !inside || !plainPath.MatchString(path) {
 			t.Errorf("wrote %s", path)
 		}
 		wantInert(t, path, text)

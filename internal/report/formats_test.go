@@ -149,16 +149,22 @@ func elements(t *testing.T, page string) (map[string]int, string) {
 		t.Fatal(err)
 	}
 	counts := map[string]int{}
+	for n := range root.Descendants() {
+		if n.Type == html.ElementNode {
+			counts[n.Data]++
+		}
+	}
+	return counts, textOf(root)
+}
+
+func textOf(root *html.Node) string {
 	var text strings.Builder
 	for n := range root.Descendants() {
-		switch n.Type {
-		case html.ElementNode:
-			counts[n.Data]++
-		case html.TextNode:
+		if n.Type == html.TextNode {
 			text.WriteString(n.Data)
 		}
 	}
-	return counts, text.String()
+	return text.String()
 }
 
 // tame returns the same report with a plain word for the awkward text.

@@ -23,7 +23,7 @@ var page = sync.OnceValue(func() *template.Template {
 		"runFacts":            runFacts,
 		"gravestFirst":        gravestFirst,
 		"scenarioFacts":       scenarioFacts,
-		"ownReason":           ownReason,
+		"reasonBesideSummary": reasonBesideSummary,
 		"nearby":              nearby,
 		"problems":            problemsOf,
 		"standing":            standingOf,

@@ -59,15 +59,15 @@ func markdown(r *Report, details bool) *markdownWriter {
 		if len(scenarios) > 1 || fromFile(s) {
 			m.add("### " + emoji(status(s.Verdict)) + " " + inline(s.Name))
 		}
-		m.scenario(s, details)
+		m.scenario(s, reasonBesideSummary(r, s), details)
 	}
 	m.add(bullets(runFacts(r)))
 	return m
 }
 
-func (m *markdownWriter) scenario(s Scenario, details bool) {
+func (m *markdownWriter) scenario(s Scenario, reason string, details bool) {
 	m.add(inline(s.Description))
-	m.add(when(ownReason(s) != "", "**Inconclusive:** "+inline(ownReason(s))))
+	m.add(when(reason != "", "**Inconclusive:** "+inline(reason)))
 	m.add(table([]string{"history", "verdict", "outcome", "builds", "time"}, s.Histories, func(h History) []string {
 		return []string{h.Title(), labelled(statusOf(h)), outcome(h), h.Path, duration(h.Seconds)}
 	}))

@@ -66,7 +66,6 @@ func outcome(h History) string {
 // summary says in one sentence what the run's verdict rests on.
 func summary(r *Report) string {
 	var ran, unsafe, failures int
-	var reasons []string
 	problems, scenarios := map[standing]int{}, map[Verdict]int{}
 	for _, s := range r.Scenarios {
 		scenarios[s.Verdict]++
@@ -82,16 +81,7 @@ func summary(r *Report) string {
 				unsafe++
 			}
 		}
-		if s.Verdict == Inconclusive && len(r.Scenarios) > 1 {
-			reasons = append(reasons, s.Name+": "+s.Reason)
-		} else if s.Verdict == Inconclusive {
-			reasons = append(reasons, s.Reason)
-		}
 	}
-	if len(reasons) > 1 {
-		reasons = []string{fmt.Sprintf("%s (and %s)", reasons[0], count(len(reasons)-1, "more inconclusive scenario"))}
-	}
-	doubt := joinGiven("; ", append([]string{r.Reason}, reasons...)...)
 
 	var text string
 	switch {
@@ -101,9 +91,9 @@ func summary(r *Report) string {
 		if len(r.Scenarios) > 1 {
 			text += fmt.Sprintf(", in %d of %d scenarios", scenarios[Unsafe], len(r.Scenarios))
 		}
-		text = joinGiven("; ", text, doubt)
+		text = joinGiven("; ", text, doubts(r))
 	case r.Verdict != Safe:
-		text = cmp.Or(doubt, "nothing was run")
+		text = cmp.Or(doubts(r), "nothing was run")
 	case slices.ContainsFunc(r.Scenarios, fromFile):
 		text = fmt.Sprintf("%s with %s went as expected", count(len(r.Scenarios), "scenario"), count(ran, "history"))
 	default:
@@ -140,12 +130,6 @@ func crashStatus(c CrashPoint) status {
 		return statusUnsafe
 	}
 	return statusInconclusive
-}
-
-// ownReason is the doubt about a scenario that none of its histories tells. It is empty if there is none.
-func ownReason(s Scenario) string {
-	told := slices.ContainsFunc(s.Histories, func(h History) bool { return statusOf(h) == statusInconclusive })
-	return cmp.Or(s.Fault, when(s.Verdict == Inconclusive && !told, s.Reason))
 }
 
 // gravestFirst puts unsafe scenarios before inconclusive ones, and those before the safe.

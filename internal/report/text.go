@@ -19,7 +19,7 @@ type TextOptions struct {
 func WriteText(w io.Writer, r *Report, options TextOptions) error {
 	t := textWriter{palette: palette(options.Color)}
 	for _, s := range r.Scenarios {
-		t.scenario(s, fromFile(s) || len(r.Scenarios) > 1)
+		t.scenario(r, s)
 	}
 	if len(r.Scenarios) > 1 {
 		t.recap(r)
@@ -27,7 +27,7 @@ func WriteText(w io.Writer, r *Report, options TextOptions) error {
 	t.facts("  ", factWidth, runFacts(r))
 	t.line("")
 	verdict := status(r.Verdict)
-	t.line(t.paint(bold+";"+verdict.style(), verdict.mark()+" "+oneLine(string(verdict))) + ": " + oneLine(summary(r)))
+	t.line(t.paint(bold+";"+verdict.style(), verdict.mark()+" "+oneLine(string(verdict))) + ": " + oneLine(t.shorten(summary(r))))
 	_, err := io.WriteString(w, t.String())
 	return err
 }
@@ -50,6 +50,24 @@ const (
 type textWriter struct {
 	strings.Builder
 	palette
+	// reasons are those that have been written in full.
+	reasons []string
+}
+
+// reason writes why something is inconclusive, in full only the first time.
+func (t *textWriter) reason(lead, indent, reason string) {
+	t.hanging(lead, indent, t.shorten(reason))
+	t.reasons = append(t.reasons, reason)
+}
+
+// shorten cuts each reason in text that has been written in full to its first line.
+func (t *textWriter) shorten(text string) string {
+	for _, reason := range t.reasons {
+		if first, _, more := strings.Cut(strings.TrimSpace(reason), "\n"); more {
+			text = strings.ReplaceAll(text, reason, strings.TrimSpace(first)+" …")
+		}
+	}
+	return text
 }
 
 // line writes text that is already visible. Parts that were harmless apart may have joined into a command.
@@ -75,7 +93,8 @@ func (t *textWriter) facts(indent string, labelWidth int, facts []fact) {
 	}
 }
 
-func (t *textWriter) scenario(s Scenario, titled bool) {
+func (t *textWriter) scenario(r *Report, s Scenario) {
+	titled := fromFile(s) || len(r.Scenarios) > 1
 	if titled {
 		t.line(t.paint(bold, oneLine(s.Name)) + "  " + t.paint(dim, oneLine(nearby(s.File))))
 	}
@@ -90,8 +109,9 @@ func (t *textWriter) scenario(s Scenario, titled bool) {
 	for _, h := range s.Histories {
 		t.history(h, titleWidth, repeats)
 	}
-	if reason := ownReason(s); reason != "" {
-		t.hanging(t.paint(magenta, statusInconclusive.mark())+" ", "  ", reason)
+	// A reason of several lines would be hard to read in the verdict's one.
+	if reason := ownReason(s); reasonBesideSummary(r, s) != "" || strings.Contains(strings.TrimSpace(reason), "\n") {
+		t.reason(t.paint(magenta, statusInconclusive.mark())+" ", "  ", reason)
 	}
 	t.line("")
 	facts := scenarioFacts(s)
@@ -112,7 +132,7 @@ func (t *textWriter) history(h History, titleWidth int, repeats map[problemKey][
 	}
 	t.line(lead + pad(oneLine(cmp.Or(h.Note, h.Path)), pathEnd-width(title)-5) + "  " + t.paint(dim, duration(h.Seconds)))
 	if h.Reason != "" {
-		t.hanging("    "+t.paint(magenta, "inconclusive")+": ", "      ", h.Reason)
+		t.reason("    "+t.paint(magenta, "inconclusive")+": ", "      ", h.Reason)
 	}
 	told := map[problemKey]bool{}
 	for _, f := range h.Findings {
@@ -177,7 +197,8 @@ func (t *textWriter) recap(r *Report) {
 	before := t.Len()
 	for _, s := range r.Scenarios {
 		if st := status(s.Verdict); st != statusSafe {
-			t.line(t.paint(st.style(), st.mark()) + " " + oneLine(joinGiven(": ", s.Name, scenarioOutcome(s))))
+			outcome := when(!sharesRunsReason(r, s), t.shorten(scenarioOutcome(s)))
+			t.line(t.paint(st.style(), st.mark()) + " " + oneLine(joinGiven(": ", s.Name, outcome)))
 		}
 	}
 	if t.Len() > before {
