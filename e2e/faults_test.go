@@ -109,9 +109,16 @@ func TestAFullDiskIsInconclusive(t *testing.T) {
 	got.says("no space left")
 }
 
+// waitingTemplate is the old template with a resource that takes that long to create.
+func waitingTemplate(t *testing.T, duration string) string {
+	t.Helper()
+	const agent = `resource "coder_agent"`
+	return edited(t, homeVolume+"/old", agent, "resource \"time_sleep\" \"long\" {\n  create_duration = \""+duration+"\"\n}\n\n"+agent)
+}
+
 func TestACrashedProviderIsInconclusive(t *testing.T) {
 	slow(t)
-	waits := edited(t, homeVolume+"/old", `resource "coder_agent"`, "resource \"time_sleep\" \"long\" {\n  create_duration = \"2m\"\n}\n\nresource \"coder_agent\"")
+	waits := waitingTemplate(t, "2m")
 	r := startCheck(t, nil, homeVolume+"/old", waits, "--history", "running")
 	r.await("start new")
 	eventually(t, "the check ends", func() bool {
@@ -142,6 +149,6 @@ func TestAStreamCutShortIsInconclusive(t *testing.T) {
 
 func TestADeadlineFailsTheBuild(t *testing.T) {
 	long(t)
-	waits := edited(t, homeVolume+"/old", `resource "coder_agent"`, "resource \"time_sleep\" \"long\" {\n  create_duration = \"1h\"\n}\n\nresource \"coder_agent\"")
+	waits := waitingTemplate(t, "1h")
 	check(t, 1, homeVolume+"/old", waits, "--history", "new", "--timeout", "20s").says("passed its deadline of 20s")
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,9 +26,8 @@ func newFixRig(t *testing.T, fixtures string) fixRig {
 
 func (r fixRig) run(input, program string, args ...string) (stdout, stderr string, exit int) {
 	var out, errs bytes.Buffer
-	cmd := exec.CommandContext(r.Context(), program, args...)
+	cmd := command(r.T, program, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.dir, strings.NewReader(input), &out, &errs
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		r.Fatal(err)
 	}
@@ -72,9 +70,7 @@ func (r fixRig) fix(args []string, wants ...string) {
 }
 
 func TestFixRename(t *testing.T) {
-	if !nightly(t) {
-		t.Skip("runs with -all; the guide's test fixes the same rename")
-	}
+	needAll(t) // with -wide, the guide's test fixes the same rename
 	r := newFixRig(t, homeVolume)
 	args := []string{"old", "rename", "--rbac", "coder"}
 	r.fix(args, "destroy = false", "+import {")
@@ -88,9 +84,7 @@ func TestFixRename(t *testing.T) {
 }
 
 func TestFixKinds(t *testing.T) {
-	if !nightly(t) {
-		t.Skip("runs with -all")
-	}
+	needAll(t)
 	const own = "testdata/fix"
 	for _, c := range []struct {
 		name, fixtures, rbac string
@@ -122,9 +116,7 @@ func TestFixKinds(t *testing.T) {
 }
 
 func TestFixGivesUp(t *testing.T) {
-	if !nightly(t) {
-		t.Skip("runs with -all")
-	}
+	needAll(t)
 	for _, name := range []string{"stop-deletes", "manifests"} {
 		t.Run(name, func(t *testing.T) {
 			r := newFixRig(t, "testdata/fix")

@@ -176,9 +176,7 @@ func (r *fleetRig) compare(t *testing.T, want stayput.Fate, dirs ...string) {
 }
 
 func TestFleetAgainstReality(t *testing.T) {
-	if !*wide && !nightly(t) {
-		t.Skip("runs with -wide or -all")
-	}
+	needWide(t)
 	r := newFleetRig(t)
 	for path, want := range map[string]stayput.Fate{
 		"old,rename":      stayput.WouldBeDestroyed,
@@ -200,9 +198,7 @@ func TestFleetAgainstReality(t *testing.T) {
 
 // TestFleetRules holds fleet's reading of Terraform's and the provider's rules against what they really do.
 func TestFleetRules(t *testing.T) {
-	if !nightly(t) {
-		t.Skip("runs with -all")
-	}
+	needAll(t)
 	const preamble = `terraform {;required_providers {;coder = { source = "coder/coder" };};}
 variable "namespace" {}
 data "coder_workspace" "me" {}

@@ -39,9 +39,7 @@ type guide struct {
 
 // TestMigrationGuide makes the guide's edits and runs its commands, which must print the lines that it shows.
 func TestMigrationGuide(t *testing.T) {
-	if !*wide && !nightly(t) {
-		t.Skip("runs with -wide or -all")
-	}
+	needWide(t)
 	page, err := os.ReadFile("../docs/migration.md")
 	if err != nil {
 		t.Fatal(err)

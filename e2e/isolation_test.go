@@ -145,9 +145,7 @@ func decoyConfigMap(name, provider string) string {
 }
 
 func TestIsolation(t *testing.T) {
-	if !*wide && !*all {
-		t.Skip("runs with -wide")
-	}
+	needWide(t)
 	decoy := httptest.NewUnstartedServer(http.NotFoundHandler())
 	decoy.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		if state == http.StateNew {

@@ -22,7 +22,7 @@ func TestCtrlCLeavesNothing(t *testing.T) {
 	slow(t)
 	r := startCheck(t, throwaway, homeVolume+"/old", homeVolume+"/step1", "--history", "migrated")
 	r.await("stop old")
-	if err := syscall.Kill(-r.cmd.Process.Pid, syscall.SIGINT); err != nil {
+	if err := syscall.Kill(-r.cmd.SysProcAttr.Pgid, syscall.SIGINT); err != nil {
 		t.Fatal(err)
 	}
 	r.finish(3).says("interrupted")
@@ -83,9 +83,7 @@ func bystander(t *testing.T, c *cluster.Cluster) (namespace string, untouched fu
 // These two look at what a dead run left, which any other run would remove, so they run alone.
 
 func TestTheNextRunRemovesWhatAKilledOneLeft(t *testing.T) {
-	if !*wide && !*all {
-		t.Skip("runs with -wide")
-	}
+	needWide(t)
 	c := sharedCluster(t)
 	_, untouched := bystander(t, c)
 	r := startCheck(t, nil, homeVolume+"/old", homeVolume+"/step1", "--history", "migrated")
@@ -113,9 +111,7 @@ func TestTheNextRunRemovesWhatAKilledOneLeft(t *testing.T) {
 }
 
 func TestKeepLeavesAFailedWorkspace(t *testing.T) {
-	if !*wide && !*all {
-		t.Skip("runs with -wide")
-	}
+	needWide(t)
 	c := sharedCluster(t)
 	r := check(t, 1, plain, edited(t, plain, "mountPath: /data", "mountPath: /other"), "--history", "existing", "--keep")
 	namespace, name, _ := strings.Cut(r.Histories[0].Volumes[0].Claim, "/")

@@ -2,14 +2,12 @@
 package e2e
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -26,8 +24,35 @@ var (
 	wide = flag.Bool("wide", false, "run the core scenarios and the slower tests of the command line, as CI does")
 )
 
-// nightly reports whether the long tests are wanted.
-func nightly(*testing.T) bool { return *all }
+// needWide leaves a test to CI and the nightly job.
+func needWide(t *testing.T) {
+	t.Helper()
+	if !*wide && !*all {
+		t.Skip("runs with -wide")
+	}
+}
+
+// needAll leaves a test to the nightly job.
+func needAll(t *testing.T) {
+	t.Helper()
+	if !*all {
+		t.Skip("runs with -all")
+	}
+}
+
+// slow is needWide, for a test that can run beside others.
+func slow(t *testing.T) {
+	t.Helper()
+	needWide(t)
+	t.Parallel()
+}
+
+// long is needAll, for a test that can run beside others.
+func long(t *testing.T) {
+	t.Helper()
+	needAll(t)
+	t.Parallel()
+}
 
 // binary is the program under test.
 var binary string
@@ -50,18 +75,15 @@ func TestMain(m *testing.M) {
 // prepare builds the program, and has the tests share the user's warm cluster, or else one of their own.
 func prepare() (release func() error, err error) {
 	release = func() error { return nil }
+	own, err := chooseCluster()
+	if err != nil {
+		return release, err
+	}
 	dir, err := os.MkdirTemp("", "stayput-e2e-")
 	if err != nil {
 		return release, err
 	}
 	binary = filepath.Join(dir, "stayput")
-	own := ""
-	if !cluster.IsWarm() {
-		own = fmt.Sprintf("e2e%d", os.Getpid())
-		if err := os.Setenv("STAYPUT_WARM", own); err != nil {
-			return release, err
-		}
-	}
 	// This outlives a test that is killed or times out, and cleans up when its input closes.
 	janitor := exec.Command("sh", "-c", `cat >/dev/null; [ -z "$2" ] || "$1/stayput" cluster down; rm -rf "$1"`, "sh", dir, own)
 	janitor.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -80,6 +102,19 @@ func prepare() (release func() error, err error) {
 		return release, fmt.Errorf("there is no cluster to test on; make setup provides one: %w\n%s", err, out)
 	}
 	return release, nil
+}
+
+// chooseCluster selects a warm cluster of the tests' own and returns its name, unless the user's is up.
+func chooseCluster() (own string, err error) {
+	if cluster.IsWarm() {
+		return "", nil
+	}
+	if name := os.Getenv("STAYPUT_WARM"); name != "" && name != "off" {
+		return "", fmt.Errorf("STAYPUT_WARM names the cluster %q, which is not up; start it with stayput cluster up, or unset STAYPUT_WARM", name)
+	}
+	own = fmt.Sprintf("e2e%d", os.Getpid())
+	fmt.Fprintln(os.Stderr, "e2e: starting a cluster for these tests, since there is no warm one to use")
+	return own, os.Setenv("STAYPUT_WARM", own)
 }
 
 // sharedCluster returns the warm cluster.
@@ -109,43 +144,4 @@ func openCluster(t *testing.T, own bool) *cluster.Cluster {
 		}
 	})
 	return c
-}
-
-// transcript collects a program's output, and can be read while it runs.
-type transcript struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (s *transcript) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.text.Write(p)
-}
-
-func (s *transcript) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.text.String()
-}
-
-func startCLI(t *testing.T, env []string, args ...string) (*exec.Cmd, *transcript) {
-	t.Helper()
-	out := &transcript{}
-	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), out, out
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	return cmd, out
-}
-
-// runCLI runs stayput with more environment, and returns all that it printed.
-func runCLI(t *testing.T, env []string, args ...string) (output string, exit int) {
-	t.Helper()
-	cmd, out := startCLI(t, env, args...)
-	_ = cmd.Wait() // the exit code tells
-	return out.String(), cmd.ProcessState.ExitCode()
 }

@@ -21,9 +21,7 @@ import (
 
 // TestNestedOutlastsItsPod has a stand-in for the nested server: a pod that relays to the cluster's own.
 func TestNestedOutlastsItsPod(t *testing.T) {
-	if !*wide && !*all {
-		t.Skip("needs -wide")
-	}
+	needWide(t)
 	ok := func(err error) {
 		t.Helper()
 		if err != nil {

@@ -13,24 +13,6 @@ import (
 
 const homeVolume = "../fixtures/coder/home-volume"
 
-// slow leaves a test to CI and the nightly job, and runs it beside others.
-func slow(t *testing.T) {
-	t.Helper()
-	if !*wide && !*all {
-		t.Skip("runs with -wide")
-	}
-	t.Parallel()
-}
-
-// long leaves a test to the nightly job.
-func long(t *testing.T) {
-	t.Helper()
-	if !nightly(t) {
-		t.Skip("runs with -all")
-	}
-	t.Parallel()
-}
-
 // result is a run's text and its one scenario.
 type result struct {
 	report.Scenario

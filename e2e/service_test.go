@@ -21,9 +21,7 @@ import (
 )
 
 func TestService(t *testing.T) {
-	if !*wide && !*all {
-		t.Skip("needs -wide")
-	}
+	needWide(t)
 	web := scenario.Service{
 		Name: "web", Image: engineBusybox(t), Port: 8080, Ready: "/index.html",
 		Command: []string{"/bin/busybox", "sh", "-c", `echo "$GREETING" >index.html && exec /bin/busybox httpd -f -p 8080`},

@@ -23,7 +23,6 @@ import (
 	"github.com/stayput-project/stayput/internal/cluster"
 	"github.com/stayput-project/stayput/internal/config"
 	"github.com/stayput-project/stayput/internal/scenario"
-	"github.com/stayput-project/stayput/internal/scratch"
 	"github.com/stayput-project/stayput/internal/storage"
 	"github.com/stayput-project/stayput/internal/storage/longhorn"
 )
@@ -34,20 +33,7 @@ func TestStorage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := scratch.New()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = run.Close() })
-	c, err := cluster.Open(t.Context(), cluster.Options{Config: cfg, Run: run, NoWarm: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := c.Close(); err != nil {
-			t.Error(err)
-		}
-	})
+	c := openCluster(t, true)
 	for _, test := range []struct {
 		name string
 		run  func(storageRig)
