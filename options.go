@@ -16,11 +16,14 @@ type Options struct {
 	RBAC string
 	// ServiceAccount is the account to build as: namespace/name.
 	ServiceAccount string
-	// Storage is local-path, longhorn or longhorn-stand-in. ReclaimPolicy is Delete or Retain.
-	Storage, ReclaimPolicy string
+	// Storage is local-path, longhorn-stand-in or longhorn. The last needs Kubeconfig: if that cluster has no Longhorn,
+	// stayput installs it there and leaves it installed.
+	Storage string
+	// ReclaimPolicy is Delete or Retain.
+	ReclaimPolicy string
 	// Tools each hold [REVISION:]TOOL[@VERSION], and Providers [REVISION:]NAME=VERSION.
 	Tools, Providers []string
-	// StandIn runs a small image in place of the workload's. The default is true for Coder only.
+	// StandIn runs a small image in place of the workload's. The default is true only for Coder, without Kubeconfig.
 	StandIn *bool
 	// Strict makes a change that was not exercised inconclusive.
 	Strict bool

@@ -10,7 +10,7 @@ func doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "doctor",
 		Short:   "Say what this machine lacks, and how to get it",
-		Long:    "Doctor changes nothing. It exits with 3 if no check could run on this machine.",
+		Long:    "Doctor changes nothing. It marks with ! what only some checks need, and with ✗ what is broken.\nIt exits with 3 if anything is broken.",
 		Example: "  stayput doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

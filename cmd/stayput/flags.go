@@ -9,18 +9,19 @@ import (
 	"github.com/stayput-project/stayput/internal/scenario"
 )
 
-// optionFlags registers the flags that check and run share.
+// optionFlags registers the flags that check, fix and run share.
 func optionFlags(cmd *cobra.Command, o *stayput.Options) {
 	f := cmd.Flags()
 	f.StringSliceVar(&o.Histories, "history", nil, "run only the history `NAME`; can be repeated")
 	f.StringArrayVar(&o.CrashPoints, "crash-point", nil, "with --history interrupted, replay only the crash point `NAME`")
 	f.StringVar(&o.RBAC, "rbac", "", "the rights to build with, `coder|FILE` (default: all)")
 	f.StringVar(&o.ServiceAccount, "service-account", "", "the account to build as, `NAMESPACE/NAME`")
-	f.StringVar(&o.Storage, "storage", "", "the `PROFILE` behind every class: local-path, longhorn or longhorn-stand-in")
+	f.StringVar(&o.Storage, "storage", "", "the `PROFILE` behind every class: local-path, longhorn-stand-in or longhorn.\n"+
+		"longhorn needs --kubeconfig: if that cluster has no Longhorn, stayput INSTALLS it there and leaves it installed")
 	f.StringVar(&o.ReclaimPolicy, "reclaim-policy", "", "the classes' reclaim policy, `Delete|Retain` (default Delete)")
 	f.StringArrayVar(&o.Tools, "tool", nil, "terraform, tofu or helm, as `[REV:]TOOL[@VERSION]`")
 	f.StringArrayVar(&o.Providers, "provider", nil, "pin a provider, as `[REV:]NAME=VERSION`")
-	f.BoolFunc("stand-in", "run a small stand-in image in place of the workload's (default for Coder); --stand-in=false runs the real one", func(text string) error {
+	f.BoolFunc("stand-in", "run a small stand-in image in place of the workload's (default for Coder on kind); --stand-in=false runs the real one", func(text string) error {
 		on, err := strconv.ParseBool(text)
 		o.StandIn = &on
 		return err
@@ -29,7 +30,8 @@ func optionFlags(cmd *cobra.Command, o *stayput.Options) {
 	f.StringSliceVar(&o.Allow, "allow", nil, "let `NAME` act outside the cluster: a provider, or local-exec")
 	f.StringArrayVar(&o.Accept, "accept", nil, "waive a loss that is meant, as `[CODE:]CLAIM`: a claim's name or address; * matches anything")
 	f.DurationVar(&o.Timeout, "timeout", 0, "the deadline of each step (default 3m)")
-	f.StringVar(&o.Kubeconfig, "kubeconfig", "", "run on the existing cluster that `FILE` names, in new namespaces only")
+	f.StringVar(&o.Kubeconfig, "kubeconfig", "", "run on the existing cluster that `FILE` names, in new namespaces only.\n"+
+		"The storage profile longhorn also installs Longhorn there if it is absent")
 	f.StringVar(&o.NodeImage, "node-image", "", "the `IMAGE` of kind's node")
 	f.BoolVar(&o.Keep, "keep", false, "leave a failed workspace in place, and print how to look at it")
 	f.IntVar(&o.Parallel, "parallel", 0, "how many workspaces are under way at once (default: 4 for each core)")

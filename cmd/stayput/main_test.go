@@ -132,6 +132,14 @@ func TestEveryCommandsHelpHasAnExample(t *testing.T) {
 	visit(rootCommand())
 }
 
+func TestHelpSaysThatLonghornGetsInstalled(t *testing.T) {
+	for _, command := range []string{"check", "fix", "run"} {
+		if _, stdout, _ := invoke(t, command+" --help"); !strings.Contains(stdout, "INSTALLS it there and leaves it installed") {
+			t.Errorf("%s:\n%s", command, stdout)
+		}
+	}
+}
+
 func TestWhatInitWritesLoads(t *testing.T) {
 	sandbox(t)
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm first"} {
