@@ -56,13 +56,7 @@ Exit codes: 0 safe already or fixed, 1 no proven fix, 2 bad usage or input, 3 in
 		if result.Outcome == stayput.Fixed && len(opts.Histories) > 0 {
 			cmd.PrintErrf("It is proven only for the histories that you named: %s.\n", strings.Join(opts.Histories, ", "))
 		}
-		if err = errors.Join(err, diffErr); err != nil {
-			if result.Outcome != stayput.NoFix {
-				return err
-			}
-			cmd.PrintErrln("stayput:", err)
-		}
-		return exitCode(result.Outcome.ExitCode())
+		return exit(cmd, result.Outcome.ExitCode(), errors.Join(err, diffErr))
 	}
 	return cmd
 }

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -48,31 +45,11 @@ Exit codes: 1 if any volume would be destroyed, else 3 if any would be stranded 
 		if err != nil {
 			return err
 		}
-		if err := writeFleet(cmd, result, jsonPath); err != nil {
-			if result.Verdict != stayput.Unsafe {
-				return err
-			}
-			cmd.PrintErrln("stayput:", err)
+		text := cmd.OutOrStdout()
+		if jsonPath == "-" {
+			text = cmd.ErrOrStderr()
 		}
-		return exitCode(result.Verdict.ExitCode())
+		return exit(cmd, result.Verdict.ExitCode(), errors.Join(writeOutput(cmd, "json", jsonPath, result.WriteJSON), result.WriteText(text)))
 	}
 	return cmd
-}
-
-func writeFleet(cmd *cobra.Command, result *stayput.FleetReport, jsonPath string) error {
-	switch jsonPath {
-	case "":
-		return result.WriteText(cmd.OutOrStdout())
-	case "-":
-		return errors.Join(result.WriteJSON(cmd.OutOrStdout()), result.WriteText(cmd.ErrOrStderr()))
-	}
-	var content bytes.Buffer
-	err := result.WriteJSON(&content)
-	if err == nil {
-		err = os.WriteFile(jsonPath, content.Bytes(), 0o644)
-	}
-	if err != nil {
-		err = fmt.Errorf("writing --json: %w", err)
-	}
-	return errors.Join(err, result.WriteText(cmd.OutOrStdout()))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -179,5 +180,28 @@ func TestMergeExitsWithItsVerdict(t *testing.T) {
 		if err := json.Unmarshal([]byte(stdout), &got); err != nil || code != want || got.Verdict.ExitCode() != want {
 			t.Errorf("merge %s: exit %d, %v:\n%s%s", line, code, err, stdout, stderr)
 		}
+	}
+}
+
+func TestFleetExitsWithItsVerdict(t *testing.T) {
+	sandbox(t)
+	save(t, "empty.tfstate", `{"version": 4, "resources": []}`)
+	save(t, "claim.tfstate", `{"version": 4, "resources": [{"mode": "managed", "type": "kubernetes_persistent_volume_claim", "name": "a", "instances": [{}]}]}`)
+	for state, want := range map[string]int{"empty.tfstate": 0, "claim.tfstate": 1, "broken.yaml": 3} {
+		code, stdout, stderr := invoke(t, "fleet terraform --json - "+state)
+		var got stayput.FleetReport
+		if err := json.Unmarshal([]byte(stdout), &got); err != nil || code != want || !strings.Contains(stderr, string(got.Verdict)+": of 1 workspace") {
+			t.Errorf("%s: exit %d, %v:\n%s%s", state, code, err, stdout, stderr)
+		}
+	}
+}
+
+func TestTryingAnOutputKeepsALinkToIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Symlink("target", "link"), writable("link")); err != nil {
+		t.Fatal(err)
+	}
+	if left, _ := filepath.Glob("*"); !slices.Equal(left, []string{"link"}) {
+		t.Errorf("the folder has %q", left)
 	}
 }

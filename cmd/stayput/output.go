@@ -78,7 +78,10 @@ func writable(path string) error {
 		return openErr
 	}
 	if errors.Is(err, os.ErrNotExist) {
-		defer func() { _ = os.Remove(path) }()
+		// If path is a link, what was created is its target.
+		if created, err := filepath.EvalSymlinks(path); err == nil {
+			defer func() { _ = os.Remove(created) }()
+		}
 	}
 	return f.Close()
 }
@@ -97,33 +100,17 @@ func (o *outputs) produce(cmd *cobra.Command, work func(progress func(stayput.Ev
 	if err != nil {
 		cmd.PrintErrln("stayput: cleaning up:", err)
 	}
-	if err := o.write(cmd, result); err != nil {
-		if result.Verdict != stayput.Unsafe {
-			return err
-		}
-		cmd.PrintErrln("stayput:", err)
-	}
-	return exitCode(result.Verdict.ExitCode())
+	return exit(cmd, result.Verdict.ExitCode(), o.write(cmd, result))
 }
 
 func (o *outputs) write(cmd *cobra.Command, result *stayput.Report) error {
 	text := cmd.OutOrStdout()
 	var errs []error
 	for _, f := range o.files {
-		var content bytes.Buffer
-		var err error
-		switch f.path {
-		case "":
-		case "-":
-			text, err = cmd.ErrOrStderr(), f.write(cmd.OutOrStdout(), result)
-		default:
-			if err = f.write(&content, result); err == nil {
-				err = os.WriteFile(f.path, content.Bytes(), 0o644)
-			}
+		if f.path == "-" {
+			text = cmd.ErrOrStderr()
 		}
-		if err != nil {
-			errs = append(errs, fmt.Errorf("writing --%s: %w", f.flag, err))
-		}
+		errs = append(errs, writeOutput(cmd, f.flag, f.path, func(w io.Writer) error { return f.write(w, result) }))
 	}
 	if o.evidence != "" {
 		errs = append(errs, report.WriteEvidence(o.evidence, result))
@@ -132,4 +119,22 @@ func (o *outputs) write(cmd *cobra.Command, result *stayput.Report) error {
 		errs = append(errs, report.WriteAnnotations(text, result))
 	}
 	return errors.Join(append(errs, report.WriteText(text, result, report.TextOptions{Color: report.UseColor(text)}))...)
+}
+
+// writeOutput writes to the path that a flag gave: nowhere if it is empty, and to standard output if it is -.
+func writeOutput(cmd *cobra.Command, flag, path string, write func(io.Writer) error) (err error) {
+	switch path {
+	case "":
+	case "-":
+		err = write(cmd.OutOrStdout())
+	default:
+		var content bytes.Buffer
+		if err = write(&content); err == nil {
+			err = os.WriteFile(path, content.Bytes(), 0o644)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("writing --%s: %w", flag, err)
+	}
+	return nil
 }
