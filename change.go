@@ -6,11 +6,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stayput-project/stayput/internal/runner"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/suggest"
 )
 
 // scenario turns a change into the scenario that checks it.
@@ -28,6 +30,9 @@ func (c Change) scenario() (*scenario.Scenario, error) {
 			rev.Path = where
 		}
 		s.Revisions = append(s.Revisions, rev)
+	}
+	if err := c.checkSet(s); err != nil {
+		return nil, err
 	}
 	for i := range s.Revisions {
 		if err := c.feed(s, &s.Revisions[i]); err != nil {
@@ -70,6 +75,22 @@ func chart(where string) *scenario.Chart {
 		return &scenario.Chart{Repository: name[:i], Name: name[i+1:], Version: version}
 	case version != "" && !strings.Contains(name, ":"):
 		return &scenario.Chart{Name: name, Version: version}
+	}
+	return nil
+}
+
+var setPrefix = regexp.MustCompile(`^(\w+):[^=]*=`)
+
+// checkSet refuses a --set for a revision that is not there. Helm would take it for a key, which no chart reads.
+func (c Change) checkSet(s *scenario.Scenario) error {
+	var names []string
+	for _, rev := range s.Revisions {
+		names = append(names, rev.Name)
+	}
+	for _, input := range c.Set {
+		if match := setPrefix.FindStringSubmatch(input); match != nil && !slices.Contains(names, match[1]) {
+			return fmt.Errorf("--set: no revision is called %q; %s", match[1], suggest.Hint(match[1], names))
+		}
 	}
 	return nil
 }

@@ -41,6 +41,14 @@ func TestAnInputForOneRevisionWinsThere(t *testing.T) {
 	}
 }
 
+func TestASetMustNameARevisionThatIsThere(t *testing.T) {
+	for input, ok := range map[string]bool{"nwe:a=b": false, "middle:a=b": false, "new:a=b": true, "new:a:b=c": true, "a.b:c=d": true, "a=b:c=d": true} {
+		if _, err := (Change{Revisions: []string{"a", "b"}, Set: []string{input}}).scenario(); (err == nil) != ok {
+			t.Errorf("%s: got %v", input, err)
+		}
+	}
+}
+
 func TestOptionsWinOverAScenarioButForItsPins(t *testing.T) {
 	s := &scenario.Scenario{File: "scenario.yaml", Identity: scenario.Identity{RBAC: "role.yaml", ServiceAccount: "a/b"}, StandIn: new(true)}
 	o := Options{RBAC: "coder", StandIn: new(false), Accept: []string{"data-lost:home", `pvc.a["b:c"]`}, Tools: []string{"tofu"}}

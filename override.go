@@ -25,6 +25,11 @@ func oneOf[T ~string](flag, value string, allowed ...T) error {
 	return fmt.Errorf("%s %s: it must be one of %s", flag, value, strings.Join(words, ", "))
 }
 
+// claimCodes are those of the findings about one claim, which a waiver can name.
+var claimCodes = []finding.Code{
+	finding.DataLost, finding.DataDetached, finding.DataHidden, finding.DataUnusable, finding.ClaimReplaced, finding.VolumeChanged,
+}
+
 // check finds the mistakes that need no scenario to be seen.
 func (o Options) check() error {
 	errs := []error{
@@ -35,7 +40,7 @@ func (o Options) check() error {
 		if w := waiver(text); w.Claim == "" {
 			errs = append(errs, fmt.Errorf("--accept %q: name a claim, or its Terraform address", text))
 		} else {
-			errs = append(errs, oneOf("--accept", string(w.Code), finding.Codes()[:6]...))
+			errs = append(errs, oneOf("--accept", string(w.Code), claimCodes...))
 		}
 	}
 	if o.Timeout < 0 || o.Parallel < 0 {
