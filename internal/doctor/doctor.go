@@ -51,11 +51,11 @@ func Examine(ctx context.Context) []Diagnosis {
 	}
 	path, err := exec.LookPath("git")
 	all = append(all, program(ctx, "git", path, err, "revisions written REF:PATH need it: install git"))
-	for _, mirror := range [][2]string{{"providers", cfg.ProviderMirror}, {"modules", cfg.ModuleMirror}, {"charts", cfg.ChartMirror}} {
-		if _, err := os.ReadDir(mirror[1]); err == nil {
-			all = append(all, Diagnosis{Fine, mirror[0], "from " + mirror[1]})
-		} else if mirror[1] != "" {
-			all = append(all, Diagnosis{Broken, mirror[0], fmt.Sprintf("%v; mend the path in %s", err, config.Path())})
+	for _, mirror := range []struct{ of, dir string }{{"providers", cfg.ProviderMirror}, {"modules", cfg.ModuleMirror}, {"charts", cfg.ChartMirror}} {
+		if _, err := os.ReadDir(mirror.dir); err == nil {
+			all = append(all, Diagnosis{Fine, mirror.of, "from " + mirror.dir})
+		} else if mirror.dir != "" {
+			all = append(all, Diagnosis{Broken, mirror.of, fmt.Sprintf("%v; mend the path in %s", err, config.Path())})
 		}
 	}
 	return all
@@ -94,6 +94,7 @@ func ask(ctx context.Context, path string, args ...string) (string, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
+	cmd.WaitDelay = time.Second // a wrapper's child may hold the pipe past the deadline
 	out, err := cmd.Output()
 	line, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 	return line, err
