@@ -2,6 +2,7 @@ package fix
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ var lookups = map[forecast.Kind]lookup{
 // forgets reports whether the draft has a removed block that leaves the object at an address in place.
 func (p *proposer) forgets(at address.Address) bool {
 	return slices.ContainsFunc(p.current.statements("removed"), func(s outline.Statement) bool {
-		return s.Forgets() && at.Within(s.In.Address.Join(s.From...))
+		return s.Forgets() && at.Within(s.Subject())
 	})
 }
 
@@ -97,7 +98,7 @@ destroy = false
 func (p *proposer) blocksAbout(kind string, at address.Address) []*outline.Block {
 	var blocks []*outline.Block
 	for _, s := range p.current.statements(kind) {
-		if s.In.Address.Join(slices.Concat(s.From, s.To)...).Equal(at) {
+		if s.Subject().Equal(at) {
 			blocks = append(blocks, s.Block)
 		}
 	}
@@ -170,7 +171,7 @@ func (p *proposer) locate(l *lifter, one pair, symbolic bool) (w whereabouts, er
 		return w, err
 	}
 	if w.name == "" {
-		return w, fmt.Errorf("its name is not written out in metadata")
+		return w, errors.New("its name is not written out in metadata")
 	}
 	if was.Kind.Namespaced() {
 		w.namespace, err = pick(was.Namespace == now.Namespace, "namespace")
@@ -192,7 +193,7 @@ func (p *proposer) importOne(l *lifter, one pair) (string, error) {
 	if target.Identity.Kind == forecast.StatefulSet {
 		template, err := l.field(frame{root: p.old.Root(), at: one.old.Address}, "spec", "volume_claim_template", "metadata", "name")
 		if err != nil || template == "" {
-			return "", cmp.Or(err, fmt.Errorf("it has no claim to look up"))
+			return "", cmp.Or(err, errors.New("it has no claim to look up"))
 		}
 		id = importID(target, whereabouts{w.name, cmp.Or(w.namespace, `"default"`)})
 		w.name = `"` + interpolate(template) + "-" + interpolate(w.name) + `-0"`

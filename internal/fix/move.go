@@ -2,7 +2,6 @@ package fix
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/stayput-project/stayput/internal/fleet/address"
@@ -75,7 +74,7 @@ func (p *proposer) moved(from, to address.Address, pairs []pair) edit {
 		if child == nil {
 			break
 		}
-		if rel, err := filepath.Rel(root.Dir, child.Dir); (err != nil || !filepath.IsLocal(rel)) && from[depth].Key == "" {
+		if !allWithin(root.Dir, []string{child.Dir}) && from[depth].Key == "" {
 			break
 		}
 		home, depth = child, depth+1

@@ -75,7 +75,7 @@ func newSide(root *outline.Module, rev scenario.Revision, planned []address.Addr
 		return nil, err
 	}
 	sample, err := revision.Sample()
-	s := &side{Revision: revision, instances: slices.DeleteFunc(sample, func(d forecast.Declared) bool { return !d.Counted })}
+	s := &side{Revision: revision, instances: sample}
 	for _, at := range planned {
 		if s.find(at) == nil && (root.Find(at) != nil || root.Descend(at.Parent()) == nil) {
 			s.instances = append(s.instances, forecast.Declared{Address: at, Identity: forecast.Identity{Kind: forecast.TypeKind(at.Last().Type)}})

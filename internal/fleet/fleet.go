@@ -90,12 +90,8 @@ type tally struct {
 func newTally(revision *forecast.Revision, states int) *tally {
 	r := &Report{Version: FormatVersion, Workspaces: make([]Workspace, states), Blocks: []Block{}}
 	for _, s := range revision.Statements {
-		subject := s.From
-		if subject == nil {
-			subject = s.To
-		}
 		r.Blocks = append(r.Blocks, Block{
-			Type: s.Block.Type, Address: s.In.Address.Join(subject...).String(),
+			Type: s.Block.Type, Address: s.Subject().String(),
 			File: s.In.Display(s.Block.Range.Filename), Line: s.Block.Range.Start.Line,
 		})
 	}

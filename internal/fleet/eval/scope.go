@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -139,7 +140,7 @@ func (s *Scope) outputs(call address.Step, references []hcl.Traversal) Value {
 		}
 		at := slices.IndexFunc(reference[2:], func(part hcl.Traverser) bool { _, ok := part.(hcl.TraverseAttr); return ok })
 		if at < 0 || module.Outputs[reference[2+at].(hcl.TraverseAttr).Name] == nil {
-			wanted = sortedKeys(module.Outputs)
+			wanted = slices.Sorted(maps.Keys(module.Outputs))
 			break
 		}
 		wanted = append(wanted, reference[2+at].(hcl.TraverseAttr).Name)

@@ -3,9 +3,12 @@ package eval
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/stayput-project/stayput/internal/driver/terraform/module"
 )
 
 // Value is a value with what it rests on.
@@ -91,26 +94,17 @@ func (v Value) Items() []Value {
 
 // Text returns a known string, number or bool as text, and null as "".
 func (v Value) Text() (text string, ok bool) {
-	switch {
-	case !v.IsKnown():
-		return "", false
-	case v.IsNull():
-		return "", true
-	case v.Type() == cty.String:
-		return v.AsString(), true
-	case v.Type() == cty.Number:
-		return v.AsBigFloat().Text('f', -1), true
-	case v.Type() == cty.Bool:
-		return fmt.Sprint(v.True()), true
+	if v.IsNull() || !v.Type().IsPrimitiveType() {
+		return "", v.IsNull()
 	}
-	return "", false
+	return module.String(v.Value)
 }
 
 // Object joins values as the attributes of an object.
 func Object(attributes map[string]Value) Value {
 	var joined Value
 	values := make(map[string]cty.Value, len(attributes))
-	for _, name := range sortedKeys(attributes) {
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		joined.Use(attributes[name])
 		values[name] = attributes[name].Value
 	}
@@ -128,13 +122,4 @@ func Tuple(items ...Value) Value {
 	}
 	joined.Value = cty.TupleVal(values)
 	return joined
-}
-
-func sortedKeys[V any](m map[string]V) []string {
-	keys := make([]string, 0, len(m))
-	for key := range m {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	return keys
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func New(root *outline.Module, inputs Inputs) (*Revision, error) {
 	}
 	r := &Revision{Root: root, variables: map[string]Value{}, functions: newLibrary(root)}
 	var errs []error
-	for _, name := range sortedKeys(root.Variables) {
+	for _, name := range slices.Sorted(maps.Keys(root.Variables)) {
 		block := root.Variables[name]
 		value, set := given[name]
 		if text, ok := inputs.Vars[name]; ok {
@@ -111,7 +112,7 @@ func fallback(block *outline.Block) Value {
 	return conform(block, Known(value))
 }
 
-func rejectsNull(block *outline.Block) bool { return block.Literal("nullable").RawEquals(cty.False) }
+func rejectsNull(block *outline.Block) bool { return block.Attributes["nullable"].Literal() == "false" }
 
 func constraint(block *outline.Block) (cty.Type, *typeexpr.Defaults) {
 	if attribute := block.Attributes["type"]; attribute != nil {

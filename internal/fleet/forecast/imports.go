@@ -33,7 +33,7 @@ func (b *build) imports() []imported {
 		if s.Block.Type != "import" {
 			continue
 		}
-		unknown := imported{statement: n, to: s.In.Address.Join(s.To...)}
+		unknown := imported{statement: n, to: s.Subject()}
 		if s.In.Parent != nil {
 			unknown.basis = eval.Unknown("Terraform takes import blocks only in the root module")
 			all = append(all, unknown)

@@ -133,7 +133,7 @@ func protect(i *eval.Instance, o outcome) outcome {
 func (r *Revision) removals(a address.Address) []int {
 	var all []int
 	for n, s := range r.Statements {
-		if s.Block.Type == "removed" && a.Within(s.In.Address.Join(s.From...)) {
+		if s.Block.Type == "removed" && a.Within(s.Subject()) {
 			all = append(all, n)
 		}
 	}

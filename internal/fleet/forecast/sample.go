@@ -9,12 +9,9 @@ import (
 
 // Declared is a managed resource instance in a made-up workspace.
 type Declared struct {
-	// Address lacks keys if the instances of its block are not known.
 	Address address.Address
 	// Identity has no Name if that is not known, and no Kind outside Kubernetes.
 	Identity Identity
-	// Counted says that the instances of its block are known.
-	Counted bool
 	// Transient says that a stop deletes it.
 	Transient bool
 }
@@ -27,6 +24,7 @@ const sampleState = `{"version": 4, "resources": [
   {"id": "0b7e2c00-0000-4000-8000-000000000002", "name": "owner", "full_name": "Full Name", "email": "owner@coder.invalid", "groups": []}}]}]}`
 
 // Sample lists what the revision declares for a made-up workspace. That is the same for every revision, so names can be compared.
+// It leaves out the blocks whose instances are not known.
 func (r *Revision) Sample() ([]Declared, error) {
 	s, err := state.Parse([]byte(sampleState))
 	if err != nil {
@@ -41,11 +39,10 @@ func (r *Revision) Sample() ([]Declared, error) {
 			}
 			expansion := running.root.All(m.Address.Join(step))
 			if expansion.Basis.Why != "" {
-				all = append(all, Declared{Address: m.Address.Join(step), Identity: Identity{Kind: TypeKind(step.Type)}})
 				continue
 			}
 			for _, i := range expansion.Instances {
-				one := Declared{Address: i.Address, Identity: Identity{Kind: declared(i).kind()}, Counted: true}
+				one := Declared{Address: i.Address, Identity: Identity{Kind: declared(i).kind()}}
 				if id, basis := declared(i).identity(); id.Kind != "" {
 					if one.Identity = id; basis.Why != "" {
 						one.Identity.Namespace = ""

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stayput-project/stayput/internal/driver/terraform/module"
 )
@@ -19,11 +18,13 @@ type Block struct {
 	// File and Range are those of the block that the others override.
 	File  *module.File
 	Range hcl.Range
+
+	makes string
 }
 
 func index(declaration ...*module.Block) *Block {
 	first := declaration[0]
-	b := &Block{Type: first.Type, Labels: first.Labels, Attributes: map[string]*module.Attribute{}, File: first.File, Range: first.Range}
+	b := &Block{Type: first.Type, Labels: first.Labels, Attributes: map[string]*module.Attribute{}, File: first.File, Range: first.Range, makes: first.Makes()}
 	var lifecycles []*module.Block
 	for _, part := range declaration {
 		lifecycles = append(lifecycles, part.Nested("lifecycle", 0)...)
@@ -34,7 +35,7 @@ func index(declaration ...*module.Block) *Block {
 		for _, child := range part.Children() {
 			if child.Type != "lifecycle" {
 				delete(b.Attributes, child.Makes())
-				b.Blocks = slices.DeleteFunc(b.Blocks, func(old *Block) bool { return old.makes() == child.Makes() })
+				b.Blocks = slices.DeleteFunc(b.Blocks, func(old *Block) bool { return old.makes == child.Makes() })
 				nested = append(nested, index(child))
 			}
 		}
@@ -45,13 +46,6 @@ func index(declaration ...*module.Block) *Block {
 		b.Blocks = append(b.Blocks, index(lifecycles...))
 	}
 	return b
-}
-
-func (b *Block) makes() string {
-	if b.Type == "dynamic" && len(b.Labels) == 1 {
-		return b.Labels[0]
-	}
-	return b.Type
 }
 
 // Block returns the first nested block of a type, or nil.
@@ -72,21 +66,11 @@ func (b *Block) Lifecycle(name string) *module.Attribute {
 	return nil
 }
 
-// Literal returns the value of a constant attribute, or else null.
-func (b *Block) Literal(name string) cty.Value {
-	if attribute := b.Attributes[name]; attribute != nil {
-		if value, diags := attribute.Expr.Value(nil); !diags.HasErrors() {
-			return value
-		}
-	}
-	return cty.NullVal(cty.DynamicPseudoType)
-}
-
 // Arguments lists the names of the attributes and nested blocks, less those that steer Terraform itself.
 func (b *Block) Arguments() []string {
 	names := slices.Collect(maps.Keys(b.Attributes))
 	for _, nested := range b.Blocks {
-		names = append(names, nested.makes())
+		names = append(names, nested.makes)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {

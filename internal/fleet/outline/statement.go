@@ -18,6 +18,14 @@ type Statement struct {
 	From, To address.Address
 }
 
+// Subject is the address, from the root, of what the block is about: its From, or an import's To.
+func (s Statement) Subject() address.Address {
+	if s.From == nil {
+		return s.In.Address.Join(s.To...)
+	}
+	return s.In.Address.Join(s.From...)
+}
+
 // Forgets reports whether a removed block leaves the object in place.
 func (s Statement) Forgets() bool { return s.Block.Lifecycle("destroy").Literal() == "false" }
 
