@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stayput-project/stayput/internal/driver/terraform/module"
 	"github.com/stayput-project/stayput/internal/fleet/address"
 	"github.com/stayput-project/stayput/internal/fleet/forecast"
 	"github.com/stayput-project/stayput/internal/fleet/outline"
@@ -230,7 +229,7 @@ func (p *proposer) lookupBlock(data address.Step, repetition string, target fore
 	var b strings.Builder
 	b.WriteString("# Finds the object of an existing workspace. This and the import can go once stayput fleet says so.\n")
 	fmt.Fprintf(&b, "data %q %q {\n%s", strings.TrimPrefix(data.Type, address.DataPrefix), data.Name, repetition)
-	if provider := providerOf(p.current.Root(), target.Address); provider != "kubernetes" {
+	if provider := p.current.Root().Provider(target.Address); provider != "kubernetes" {
 		fmt.Fprintf(&b, "provider = %s\n\n", provider)
 	}
 	fmt.Fprintf(&b, "metadata {\nname = %s\n", w.name)
@@ -257,20 +256,4 @@ func importID(target forecast.Declared, w whereabouts) string {
 		return w.name
 	}
 	return `"` + interpolate(w.namespace) + "/" + interpolate(w.name) + `"`
-}
-
-// providerOf returns the root's name for the provider configuration that a resource uses.
-func providerOf(root *outline.Module, at address.Address) string {
-	name := "kubernetes"
-	if block := root.Find(at); block != nil && block.Attributes["provider"] != nil {
-		name = module.ProviderReference(block.Attributes["provider"])
-	}
-	for call := at.Parent(); len(call) > 0; call = call.Parent() {
-		if block := root.Find(call); block != nil {
-			if passed := module.Named(block.Attributes["providers"].Members(), name); passed != nil {
-				name = module.ProviderReference(passed)
-			}
-		}
-	}
-	return name
 }

@@ -49,6 +49,8 @@ func runFates(t *testing.T, cases []fateCase) {
 func TestAddresses(t *testing.T) {
 	home, old := list(held("NEW.home")), list(held("OLD.home"))
 	plain := claim("NEW.home", "")
+	const east = "providers = { kubernetes = kubernetes.east }"
+	inEast := list(strings.Replace(held("module.a.NEW.home"), `"mode"`, `"provider": "provider[\"hashicorp/kubernetes\"].east", "mode"`, 1))
 	runFates(t, []fateCase{
 		{"unchanged", list(plain), home, migrated, "owner/work"},
 		{"renamed", list(claim("NEW.disk", "")), home, destroyed, "no longer in the configuration"},
@@ -84,6 +86,9 @@ func TestAddresses(t *testing.T) {
 		{"no volume", list(plain), nil, noVolume, ""},
 		{"no attributes", list(plain), list(object("NEW.home", "null")), unknown, "lacks the attributes"},
 		{"another provider", list(claim("NEW.home", "provider = kubernetes.east")), home, unknown, "another cluster"},
+		{"another provider for a module", list(call("a", east), plain), list(held("module.a.NEW.home")), unknown, "another cluster"},
+		{"the same provider for a module", list(call("a", east), plain), inEast, migrated, ""},
+		{"a module loses its provider", list(call("a", ""), plain), inEast, unknown, "another cluster"},
 	})
 }
 
@@ -176,6 +181,19 @@ func TestOwners(t *testing.T) {
 	heldManifest := list(object("kubernetes_manifest.m", `{"object": {"value": {"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "a", "namespace": "dev"},
 		"spec": {"accessModes": ["ReadWriteOnce"], "storageClassName": "fast", "resources": {"requests": {"storage": "2Gi"}}}}}}`))
 
+	operator := func(version string) []string {
+		return list(fmt.Sprintf(`resource "kubernetes_manifest" "m" { manifest = { apiVersion = %q, kind = "Cluster", metadata = { name = "db" } } }`, version))
+	}
+	heldOperator := list(object("kubernetes_manifest.m", `{"object": {"value": {"apiVersion": "db.example.com/v1", "kind": "Cluster", "metadata": {"name": "db"}}}}`))
+
+	body := func(label string) string {
+		return fmt.Sprintf(`"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a, labels: {l: %s}}, spec: {resources: {requests: {storage: 2Gi}}}}"`, label)
+	}
+	kubectl := func(label, force string) []string {
+		return list(fmt.Sprintf(`resource "kubectl_manifest" "k" {;yaml_body = %s; force_new = %s;}`, body(label), force))
+	}
+	heldKubectl := list(object("kubectl_manifest.k", `{"yaml_body": `+body("a")+`}`))
+
 	set := func(name, template, extra string) []string {
 		return list(fmt.Sprintf(`resource "kubernetes_stateful_set_v1" "s" {;metadata { name = %q }; spec {;%s; volume_claim_template {;metadata { name = %q };};};}`, name, extra, template))
 	}
@@ -183,6 +201,9 @@ func TestOwners(t *testing.T) {
 		return list(object("kubernetes_stateful_set_v1.s", `{"metadata": [{"name": "db", "namespace": "default"}], "spec": [{"replicas": "2",
 			"volume_claim_template": [{"metadata": [{"name": "data"}]}], "persistent_volume_claim_retention_policy": [{"when_deleted": "`+policy+`"}]}]}`))
 	}
+
+	const byTransition = "replicas = data.coder_workspace.me.start_count"
+	stoppedSet := list(strings.Replace(heldSet("Retain")[0], `"replicas": "2"`, `"replicas": "0"`, 1))
 
 	release := func(version, extra string) []string {
 		return list(fmt.Sprintf(`resource "helm_release" "r" {;name = "db"; repository = "oci://r"; chart = "db"; version = %q; %s;}`, version, extra))
@@ -210,12 +231,20 @@ func TestOwners(t *testing.T) {
 		},
 		{"manifest dropped", list(""), heldManifest, destroyed, ""},
 		{"operator's object dropped", list(""), list(object("kubernetes_manifest.m", `{"manifest": {"value": {"apiVersion": "db.example.com/v1", "kind": "Cluster"}}}`)), unknown, "may take claims"},
+		{"operator's object kept", operator("db.example.com/v1"), heldOperator, noVolume, ""},
+		{"operator's object in another version", operator("db.example.com/v2"), heldOperator, unknown, "api_version changes"},
+		{"kubectl edited in place", kubectl("b", "false"), heldKubectl, migrated, ""},
+		{"force_new without an edit", kubectl("a", "true"), heldKubectl, migrated, ""},
+		{"force_new with an edit", kubectl("b", "true"), heldKubectl, destroyed, "force_new"},
+		{"force_new unknown", kubectl("b", `uuid() != ""`), heldKubectl, unknown, "force_new"},
 		{"StatefulSet kept", set("db", "data", ""), heldSet("Retain"), migrated, ""},
 		{"StatefulSet renamed", set("db2", "data", ""), heldSet("Retain"), stranded, "left behind"},
 		{"StatefulSet renamed, deleting", set("db2", "data", ""), heldSet("Delete"), destroyed, "retention policy"},
 		{"StatefulSet kept, deleting", set("db", "data", ""), heldSet("Delete"), unknown, ""},
 		{"claim template renamed", set("db", "files", ""), heldSet("Retain"), stranded, "claim template"},
 		{"scaled down, deleting", set("db", "data", `replicas = 1; persistent_volume_claim_retention_policy { when_scaled = "Delete" }`), heldSet("Retain"), destroyed, "scaled down"},
+		{"scaled by transition", set("db", "data", byTransition), stoppedSet, migrated, ""},
+		{"scaled by transition, deleting", set("db", "data", byTransition+`; persistent_volume_claim_retention_policy { when_scaled = "Delete" }`), stoppedSet, destroyed, "scaled down"},
 		{"StatefulSet of a stopped workspace", set("db", "data", ""), nil, unknown, "stopped workspace"},
 		{"release kept", release("1.0.0", values), heldRelease, migrated, ""},
 		{"release upgraded", release("2.0.0", values), heldRelease, unknown, "version changes"},

@@ -106,6 +106,19 @@ func TestVariablesAndOverrides(t *testing.T) {
 	}
 }
 
+func TestReferencesInJSONStrings(t *testing.T) {
+	for override, want := range map[string]string{
+		`{"resource": {"NEW": {"home": {"lifecycle": {"replace_triggered_by": ["terraform_data.v"]}}}}}`: "replace_triggered_by",
+		`{"data": {"NEW": {"found": {"depends_on": ["terraform_data.v"]}}}}`:                             "is read only after",
+	} {
+		rev := revision(t, claim("NEW.home", "")+forget+gated+`resource "terraform_data" "v" {}`)
+		write(t, rev.Path, map[string]string{"override.tf.json": expand(override)})
+		if r := survey(t, rev, stateOf(held("OLD.home"))); r.Groups[unknown] != 1 || !strings.Contains(written(t, r), want) {
+			t.Errorf("want %q:\n%s", want, written(t, r))
+		}
+	}
+}
+
 func TestFolders(t *testing.T) {
 	dir, done := t.TempDir(), stateOf(held("NEW.home"))
 	write(t, dir, map[string]string{"a.tfstate": done, "a.tfstate.backup": "", "deep/b": done, "README.md": "", ".terraform/terraform.tfstate": ""})

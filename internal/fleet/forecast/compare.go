@@ -83,6 +83,7 @@ type rule struct {
 var (
 	nameRules       = []rule{{field: nameField, computed: true}, {field: field{"metadata", "generate_name"}}}
 	namespacedRules = append(slices.Clip(nameRules), rule{field: namespaceField, fallback: "default"})
+	apiVersionRule  = rule{field: field{"api_version"}}
 	claimRules      = []rule{
 		{field: field{"spec", "storage_class_name"}, computed: true},
 		{field: field{"spec", "access_modes"}},

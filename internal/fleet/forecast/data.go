@@ -40,7 +40,7 @@ func (b *build) lookUp(i *eval.Instance, wanted subject) eval.Value {
 // waitsFor names a resource that a data source refers to and that is not in the state, or is "". Terraform puts off such a read.
 func (b *build) waitsFor(i *eval.Instance) (waits string) {
 	i.Block.Walk(func(attribute *module.Attribute) {
-		for _, reference := range attribute.Expr.Variables() {
+		for _, reference := range outline.References(attribute) {
 			step, _ := outline.Referent(reference)
 			if block := i.Scope().Module.Blocks[step]; block != nil && block.Type == "resource" {
 				for _, needed := range i.Scope().Expand(step).Instances {

@@ -184,7 +184,11 @@ func (j *judge) statefulSet(h *held) outcome {
 		if here == nil && textOf(policy) == "Delete" {
 			o.worsen(outcomef(Destroyed, "is deleted at a stop, and its retention policy deletes its claims"))
 		} else if here != nil {
-			o.worsen(scaling(h, b.planned(here)))
+			o.worsen(scaling(h.subject, b.planned(here)))
+			if b.transition == stop {
+				// The state may be of a stopped workspace, which has no replicas until it starts.
+				o.worsen(scaling(config, b.planned(here)))
+			}
 		}
 	}
 	if deletes || !policy.IsKnown() {
@@ -193,13 +197,13 @@ func (j *judge) statefulSet(h *held) outcome {
 	return o
 }
 
-func scaling(h *held, config subject) outcome {
+func scaling(before, config subject) outcome {
 	policy, replicas := config.get(whenScaled), config.get(replicasField)
-	if policy.IsKnown() && textOf(policy) != "Delete" && textOf(h.get(whenScaled)) != "Delete" || replicas.IsNull() {
+	if policy.IsKnown() && textOf(policy) != "Delete" && textOf(before.get(whenScaled)) != "Delete" || replicas.IsNull() {
 		return outcome{}
 	}
 	want, wantErr := strconv.Atoi(textOf(replicas))
-	have, haveErr := strconv.Atoi(textOf(h.get(replicasField)))
+	have, haveErr := strconv.Atoi(textOf(before.get(replicasField)))
 	switch {
 	case wantErr == nil && haveErr == nil && want >= have:
 		return outcome{}

@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -228,8 +229,9 @@ func (j *judge) changes(b *build, h *held, i *eval.Instance) outcome {
 	case Release, PersistentVolume, Foreign:
 		result.worsen(j.otherChanges(h, i))
 	}
+	result.worsen(j.manifestChanges(h, i))
 	result.worsen(triggers(b, i))
-	result.worsen(providerChange(h, i))
+	result.worsen(j.providerChange(h, i))
 	if result.fate == Migrated {
 		return outcome{}
 	}
@@ -259,13 +261,34 @@ func (j *judge) apply(r rule, h *held, i *eval.Instance, forces bool) outcome {
 	return replaced
 }
 
+// manifestChanges follows what replaces a manifest of any kind: another apiVersion, and under kubectl's force_new any edit.
+func (j *judge) manifestChanges(h *held, i *eval.Instance) outcome {
+	result, config := outcome{fate: Migrated}, declared(i)
+	if config.isManifest() && h.Type() == config.resourceType {
+		result.worsen(j.apply(apiVersionRule, h, i, config.resourceType == ManifestType))
+	}
+	if config.resourceType != kubectlType || i.Block.Ignores("yaml_body") {
+		return result
+	}
+	force, want := i.At("force_new"), i.At("yaml_body")
+	j.basis.Use(force)
+	switch {
+	case force.IsKnown() && textOf(force) != "true", want.IsKnown() && textOf(want) == textOf(h.at("yaml_body")):
+	case force.IsKnown() && want.IsKnown():
+		result.worsen(outcomef(Destroyed, "is replaced: yaml_body changes, and force_new is set").advised("leave out force_new"))
+	default:
+		result.worsen(outcomef(Unknown, "may be replaced, by force_new: %s", cmp.Or(force.Why, want.Why)))
+	}
+	return result
+}
+
 // triggers follows replace_triggered_by.
 func triggers(b *build, i *eval.Instance) outcome {
 	attribute := i.Block.Lifecycle("replace_triggered_by")
 	if attribute == nil {
 		return outcome{}
 	}
-	for _, reference := range attribute.Expr.Variables() {
+	for _, reference := range outline.References(attribute) {
 		step, _ := outline.Referent(reference)
 		if step.Type == "count" || step.Type == "each" {
 			continue
@@ -279,16 +302,9 @@ func triggers(b *build, i *eval.Instance) outcome {
 }
 
 // providerChange notices another provider configuration, which may lead to another cluster.
-func providerChange(h *held, i *eval.Instance) outcome {
-	if len(i.Address) > 1 || len(h.Address) > 1 {
-		return outcome{}
-	}
+func (j *judge) providerChange(h *held, i *eval.Instance) outcome {
 	_, was, _ := strings.Cut(h.Provider, `"].`)
-	now := ""
-	if attribute := i.Block.Attributes["provider"]; attribute != nil {
-		_, now, _ = strings.Cut(strings.Trim(attribute.Text(), `"`), ".")
-	}
-	if was != now {
+	if _, now, _ := strings.Cut(j.Root().Provider(i.Address), "."); was != now {
 		return outcomef(Unknown, "gets another provider configuration, which may lead to another cluster")
 	}
 	return outcome{}

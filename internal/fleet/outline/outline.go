@@ -173,6 +173,22 @@ func (m *Module) Find(a address.Address) *Block {
 	return nil
 }
 
+// Provider returns the root's name for the provider configuration that a resource uses, such as kubernetes.east.
+func (m *Module) Provider(at address.Address) string {
+	name, _, _ := strings.Cut(at.Last().Type, "_")
+	if block := m.Find(at); block != nil && block.Attributes["provider"] != nil {
+		name = module.ProviderReference(block.Attributes["provider"])
+	}
+	for call := at.Parent(); len(call) > 0; call = call.Parent() {
+		if block := m.Find(call); block != nil {
+			if passed := module.Named(block.Attributes["providers"].Members(), name); passed != nil {
+				name = module.ProviderReference(passed)
+			}
+		}
+	}
+	return name
+}
+
 // Source returns the module as it was read.
 func (m *Module) Source() *module.Module { return m.source }
 

@@ -53,6 +53,20 @@ func Referent(reference hcl.Traversal) (step address.Step, length int) {
 	return address.Step{}, 0
 }
 
+// References returns what an attribute refers to. In JSON, depends_on and replace_triggered_by do so in plain strings.
+func References(attribute *module.Attribute) []hcl.Traversal {
+	references := attribute.Expr.Variables()
+	if attribute.Name == "depends_on" || attribute.Name == "replace_triggered_by" {
+		items, _ := hcl.ExprList(attribute.Expr)
+		for _, item := range items {
+			if module.Literal(item) != "" {
+				references = append(references, unquoted(item).Variables()...)
+			}
+		}
+	}
+	return references
+}
+
 // unquoted reads a reference that stands in quotes, as in JSON and in old configurations.
 func unquoted(expr hcl.Expression) hcl.Expression {
 	if text := module.Literal(expr); text != "" {
