@@ -97,7 +97,7 @@ func Drift(further Build, oldest []driver.Change, moved map[string]string) []fin
 			Code: finding.NotConverged, Severity: finding.Error, Step: further.Step,
 			Message: "a further plan with the same inputs still wants to " + what,
 			Cause: &finding.Cause{
-				Text: ch.Address + " never settles", Address: ch.Address, Attributes: ch.Attributes,
+				Text: ch.Address + " still differs from its configuration", Address: ch.Address, Attributes: ch.Attributes,
 				Revision: further.Revision, File: ch.Location.File, Line: ch.Location.Line,
 			},
 			Advice: "write the value as the server stores it, or make it the same from one build to the next",

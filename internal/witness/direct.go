@@ -167,3 +167,19 @@ func (w *Witness) nodeHolding(ctx context.Context, namespace string, source core
 	}
 	return ""
 }
+
+// awaitPod waits until done says so of a pod.
+func (w *Witness) awaitPod(ctx context.Context, pod *corev1.Pod, done func(*corev1.Pod) (bool, error)) error {
+	seen := false
+	return w.Watcher.until(ctx, func() (bool, error) {
+		now := w.Watcher.pod(pod.Namespace, pod.Name)
+		if now == nil || now.UID != pod.UID {
+			if seen {
+				return false, fmt.Errorf("pod %s is gone", pod.Name)
+			}
+			return false, nil
+		}
+		seen = true
+		return done(now)
+	})
+}

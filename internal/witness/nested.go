@@ -10,15 +10,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
-	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/stayput-project/stayput/internal/ledger"
 	"github.com/stayput-project/stayput/internal/scenario"
@@ -256,52 +252,3 @@ func (s *scene) ordinal(pod *corev1.Pod) string {
 }
 
 func (s *scene) isVirtual(pod *corev1.Pod) bool { return s.virtual[pod.UID].Pod != nil }
-
-// replaceVirtual does for the vClusters' pods what replace has done for the host's. It comes second, because a
-// vCluster's own server is among those.
-func (w *Witness) replaceVirtual(ctx context.Context, s *scene) (*scene, error) {
-	var workloads []string
-	for _, pod := range s.current() {
-		if original, ok := s.virtual[pod.UID]; ok {
-			workloads = append(workloads, s.workload(pod))
-			if err := original.replace(ctx); err != nil {
-				return nil, fmt.Errorf("replacing %s: %w", original.in.describe("pod", original), err)
-			}
-		}
-	}
-	if len(workloads) == 0 {
-		return s, nil
-	}
-	return w.settle(ctx, true, func(s *scene) string {
-		for _, workload := range workloads {
-			if !slices.ContainsFunc(s.current(), func(pod *corev1.Pod) bool { return s.workload(pod) == workload }) {
-				return workload + " has no new pod"
-			}
-		}
-		return ""
-	})
-}
-
-func (p virtualPod) replace(ctx context.Context) error {
-	core := p.in.client.CoreV1()
-	err := core.Pods(p.Namespace).Delete(ctx, p.Name, deleteOptions(p.Pod))
-	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
-		return err
-	}
-	if ownerKind(p) != "" {
-		return nil
-	}
-	named := cache.NewFilteredListWatchFromClient(core.RESTClient(), "pods", p.Namespace, func(o *metav1.ListOptions) {
-		o.FieldSelector = "metadata.name=" + p.Name
-	})
-	absent := func(store cache.Store) (bool, error) { return len(store.List()) == 0, nil }
-	_, err = watchtools.UntilWithSync(ctx, named, &corev1.Pod{}, absent, func(e watch.Event) (bool, error) { return e.Type == watch.Deleted, nil })
-	if err != nil {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: p.Name, Labels: p.Labels, Annotations: p.Annotations}, Spec: *p.Spec.DeepCopy()}
-	// A vCluster drops a node once it has no pod on it.
-	pod.Spec.EphemeralContainers, pod.Spec.NodeName = nil, ""
-	_, err = core.Pods(p.Namespace).Create(ctx, pod, metav1.CreateOptions{FieldManager: firstManager(p.Pod)})
-	return err
-}

@@ -42,9 +42,6 @@ write | hand-over)
   fi
   [ -z "$6" ] || { chown "$6" "$root" && chown -R -h "$6" "$top" "$dot"; }
   ;;
-list)
-  [ ! -e "$root" ] || [ -d "$root" ] || echo "no-folder"
-  ;;
 search)
   [ -e "$top" ] || top=$(find /volume -name "$name" -prune | head -n 1)
   [ -e "$dot" ] || dot=$(find /volume -name ".$name" | head -n 1)
