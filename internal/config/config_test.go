@@ -57,14 +57,14 @@ func TestNothingToLoad(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	for text, wants := range map[string][]string{
 		"version: 2\nnodeimage: x\nzebra: 1\nhelm: [a]": {
-			"c:1: version 2", `c:2: unknown key "nodeimage"; did you mean "nodeImage"?`, `c:3: unknown key "zebra"; the keys are`, "c:4: expected one value",
+			"c:1: version 2", `c:2: unknown key "nodeimage"; did you mean "nodeImage"?`, `c:3: unknown key "zebra"; use chartMirror, helm,`, "c:4: expected one value",
 		},
 		"helm: a\nhelm: b":                        {"c:1: version is missing", "c:2: helm is given twice"},
 		"version: 1\nversions:\n- tool: pulumi":   {`c:3: tool "pulumi"`, "c:3: path is missing"},
 		"version: 1\nimages: a\nnodeImage: --all": {"c:2: expected a list", `c:3: "--all" is not an image name`},
 		"version: 1\n---\nhelm: a":                {"c:2: the configuration is one YAML document"},
 		"- a":                                     {"c:1: expected keys"},
-		"version: 1\n\thelm: a":                   {"c: yaml: line 2"},
+		"version: 1\n\thelm: a":                   {"c:2: not valid YAML", "indent with spaces"},
 	} {
 		_, err := parse("c", []byte(text))
 		for _, want := range wants {

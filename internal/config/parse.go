@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stayput-project/stayput/internal/suggest"
+	"github.com/stayput-project/stayput/internal/yamlfault"
 )
 
 // parser collects every mistake in a file, each with its line.
@@ -30,13 +32,13 @@ func parse(file string, text []byte) (Config, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return c, nil
 	} else if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", file, err)
+		return Config{}, syntaxError(file, text, err)
 	}
 	p := &parser{file: file}
 	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
 		p.reject(&second, "the configuration is one YAML document, and a second one starts here")
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		return Config{}, fmt.Errorf("%s: %w", file, err)
+		return Config{}, syntaxError(file, text, err)
 	}
 	if root := document.Content[0]; root.Tag != "!!null" {
 		p.config(root, &c)
@@ -45,6 +47,11 @@ func parse(file string, text []byte) (Config, error) {
 		return Config{}, errors.Join(p.mistakes...)
 	}
 	return c, nil
+}
+
+func syntaxError(file string, text []byte, err error) error {
+	line, message := yamlfault.Explain(text, err)
+	return fmt.Errorf("%s:%d: not valid YAML: %s", file, line, message)
 }
 
 func (p *parser) config(root *yaml.Node, c *Config) {
@@ -96,7 +103,7 @@ func (p *parser) mapping(node *yaml.Node, required []string, allowed keys) {
 		key := pair[0]
 		switch read, ok := allowed[key.Value]; {
 		case !ok:
-			p.reject(key, "unknown key %q; %s", key.Value, suggest(key.Value, allowed))
+			p.reject(key, "unknown key %q; %s", key.Value, suggest.Hint(key.Value, slices.Sorted(maps.Keys(allowed))))
 		case seen[key.Value]:
 			p.reject(key, "%s is given twice", key.Value)
 		default:
@@ -167,15 +174,4 @@ func followAlias(n *yaml.Node) *yaml.Node {
 		return n.Alias
 	}
 	return n
-}
-
-func suggest(key string, allowed keys) string {
-	names := slices.Sorted(maps.Keys(allowed))
-	distance := func(name string) int {
-		return levenshtein.Distance(strings.ToLower(key), strings.ToLower(name), nil)
-	}
-	if best := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) }); distance(best) <= 2 {
-		return fmt.Sprintf("did you mean %q?", best)
-	}
-	return "the keys are " + strings.Join(names, ", ")
 }

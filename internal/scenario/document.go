@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stayput-project/stayput/internal/yamlfault"
 )
 
 // document returns the one YAML document in text, free of aliases and merge keys. It returns nil if there is none to read on in.
@@ -22,7 +23,7 @@ func document(text []byte, found *problems) *yaml.Node {
 			break
 		}
 		if err != nil {
-			line, message := syntaxError(text, err)
+			line, message := yamlfault.Explain(text, err)
 			found.addf(line, "not valid YAML: %s", message)
 			return nil
 		}
@@ -44,53 +45,6 @@ func document(text []byte, found *problems) *yaml.Node {
 		return nil
 	}
 	return root
-}
-
-var (
-	errorWithLine = regexp.MustCompile(`(?s)^line (\d+): (.*)`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	// unquotedPlaceholder finds one whose braces YAML takes for its own.
-	unquotedPlaceholder = regexp.MustCompile(`(?m)^[^#'"\n]*[\[{][^'"\n]*\$\{\{`)
-	codeFence           = regexp.MustCompile("(?m)^```")
-	noBreakSpace        = regexp.MustCompile(`(?m)(^ *-?|:)\x{a0}`)
-	indentedByTab       = regexp.MustCompile(`(?m)^ *\t\s*[^#\s]`)
-	barredFromYAML      = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]`)
-)
-
-// syntaxError splits the parser's error into line and message, and names the usual causes that it does not.
-func syntaxError(text []byte, err error) (line int, message string) {
-	lineAt := func(offset int) int { return bytes.Count(text[:max(offset, 0)], []byte("\n")) + 1 }
-	message = strings.TrimPrefix(err.Error(), "yaml: ")
-	if m := errorWithLine.FindStringSubmatch(message); m != nil {
-		line, _ = strconv.Atoi(m[1])
-		message = m[2]
-	}
-	if m := unknownAnchor.FindStringSubmatch(message); m != nil {
-		return lineAt(bytes.Index(text, []byte("*"+m[1]))), message
-	}
-	for _, cause := range []struct {
-		symptom string
-		pattern *regexp.Regexp
-		advice  string
-	}{
-		{"expected ','", unquotedPlaceholder, "inside [ ] or { }, put a text with ${{ }} in quotes"},
-		{"tab character", indentedByTab, "indent with spaces, not tabs"},
-		{"cannot start any token", indentedByTab, "indent with spaces, not tabs"},
-		{"cannot start any token", codeFence, "remove the Markdown fence around the text"},
-		{"control characters", barredFromYAML, "remove it, or write it as an escape in double quotes"},
-		{"", noBreakSpace, "this line has a no-break space, as in text copied from a web page; use a plain one"},
-	} {
-		if !strings.Contains(message, cause.symptom) {
-			continue
-		}
-		for _, at := range cause.pattern.FindAllIndex(text, 100) {
-			// The parser may stumble only on the line after.
-			if lineAt(at[0]) >= line-1 {
-				return lineAt(at[0]), message + "; " + cause.advice
-			}
-		}
-	}
-	return line, message
 }
 
 // flattener writes out aliases and merge keys, within the limits.
