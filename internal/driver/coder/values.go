@@ -1,18 +1,16 @@
 package coder
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 
 	"github.com/stayput-project/stayput/internal/driver"
+	"github.com/stayput-project/stayput/internal/driver/state"
 	"github.com/stayput-project/stayput/internal/driver/terraform"
 	"github.com/stayput-project/stayput/internal/driver/terraform/plan"
 )
+
+const valuesFile = "parameters.json"
 
 // values are the parameter values of one build, and those of the build before it, by name.
 type values struct {
@@ -20,23 +18,15 @@ type values struct {
 	notes             []string
 }
 
-func valuesFile(ws driver.Workspace) string {
-	return filepath.Join(ws.Dir, driver.StateDir, "parameters.json")
-}
-
 // valuesFor returns what a build is given. A parameter that is not among them takes its default.
 func (t *template) valuesFor(ws driver.Workspace, given map[string]string) (*values, error) {
-	v := &values{current: maps.Clone(t.chosen)}
-	content, err := os.ReadFile(valuesFile(ws))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		maps.Copy(v.current, t.preset) // a preset fills in the form that creates a workspace
-	case err != nil:
+	previous, err := state.Read[map[string]string](ws, valuesFile)
+	if err != nil {
 		return nil, err
-	default:
-		if err := json.Unmarshal(content, &v.previous); err != nil {
-			return nil, fmt.Errorf("reading the last build's parameters: %w", err)
-		}
+	}
+	v := &values{current: maps.Clone(t.chosen), previous: previous}
+	if previous == nil {
+		maps.Copy(v.current, t.preset) // a preset fills in the form that creates a workspace
 	}
 	for name, value := range v.previous {
 		if p := t.find(name); p == nil || !p.ephemeral {
@@ -82,12 +72,5 @@ func (v *values) keep(ws driver.Workspace, transition driver.Transition, p *plan
 			kept[read.At("name").Text()] = read.At("value").Text()
 		}
 	}
-	content, err := json.Marshal(kept)
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(valuesFile(ws)), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(valuesFile(ws), content, 0o600)
+	return state.Write(ws, valuesFile, kept)
 }

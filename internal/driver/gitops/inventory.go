@@ -5,6 +5,7 @@ import (
 
 	"github.com/stayput-project/stayput/internal/driver"
 	"github.com/stayput-project/stayput/internal/driver/kubeplan"
+	"github.com/stayput-project/stayput/internal/driver/state"
 )
 
 const inventoryFile = "inventory.json"
@@ -18,7 +19,7 @@ type reference struct {
 }
 
 func readInventory(ws driver.Workspace) ([]*kubeplan.Entry, error) {
-	references, err := kubeplan.ReadState[[]reference](ws, inventoryFile)
+	references, err := state.Read[[]reference](ws, inventoryFile)
 	entries := make([]*kubeplan.Entry, len(references))
 	for i, r := range references {
 		obj := &unstructured.Unstructured{}
@@ -36,5 +37,5 @@ func writeInventory(ws driver.Workspace, entries []*kubeplan.Entry) error {
 	for i, e := range entries {
 		references[i] = reference{e.Object.GetAPIVersion(), e.Object.GetKind(), e.Object.GetNamespace(), e.Object.GetName()}
 	}
-	return kubeplan.WriteState(ws, inventoryFile, references)
+	return state.Write(ws, inventoryFile, references)
 }

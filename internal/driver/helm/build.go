@@ -11,6 +11,7 @@ import (
 
 	"github.com/stayput-project/stayput/internal/driver"
 	"github.com/stayput-project/stayput/internal/driver/kubeplan"
+	"github.com/stayput-project/stayput/internal/driver/state"
 	"github.com/stayput-project/stayput/internal/object"
 	"github.com/stayput-project/stayput/internal/process"
 )
@@ -88,7 +89,7 @@ func (r *revision) Build(ctx context.Context, ws driver.Workspace, req driver.Re
 
 func (b *build) release(ctx context.Context) error {
 	var err error
-	if b.deployments, err = kubeplan.ReadState[[]deployment](b.ws, stateFile); err != nil {
+	if b.deployments, err = state.Read[[]deployment](b.ws, stateFile); err != nil {
 		return err
 	}
 	if b.history, err = readHistory(ctx, b.ws.REST, b.at); err != nil {
@@ -128,9 +129,9 @@ func (b *build) release(ctx context.Context) error {
 		return b.failure(out)
 	}
 	if latest := b.history.latest(); latest != nil {
-		return kubeplan.WriteState(b.ws, stateFile, append(b.deployments, deployment{b.at, b.Name, latest.Version}))
+		return state.Write(b.ws, stateFile, append(b.deployments, deployment{b.at, b.Name, latest.Version}))
 	}
-	return kubeplan.WriteState(b.ws, stateFile, slices.DeleteFunc(b.deployments, func(d deployment) bool { return d.place == b.at }))
+	return state.Write(b.ws, stateFile, slices.DeleteFunc(b.deployments, func(d deployment) bool { return d.place == b.at }))
 }
 
 func (b *build) uninstallPredecessor(ctx context.Context) error {
