@@ -55,16 +55,6 @@ func Open(ctx context.Context, rev scenario.Revision, scratchDir string) (*Tree,
 	return nil, fmt.Errorf("%s: %w", rev.Path, err)
 }
 
-// Split takes git's REF:PATH apart. A path that exists is never git's, even with a colon in it.
-func Split(text string) (ref, path string, isGit bool) {
-	if _, err := os.Lstat(text); err != nil {
-		if ref, path, ok := cut(text); ok {
-			return ref, path, true
-		}
-	}
-	return "", text, false
-}
-
 // cut splits at the first colon outside braces, since HEAD@{yesterday 10:00} is a ref.
 func cut(text string) (ref, path string, ok bool) {
 	if filepath.IsAbs(text) || strings.HasPrefix(text, ".") {

@@ -136,11 +136,11 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
-func TestSplit(t *testing.T) {
+func TestCut(t *testing.T) {
 	for text, want := range map[string]string{
 		"main:a/b": "main", "HEAD@{1 day ago 10:00}:a": "HEAD@{1 day ago 10:00}", "a/b": "", "/x:y": "", "./x:y": "", "oci://host/chart": "", ":a": "",
 	} {
-		if ref, _, isGit := Split(text); ref != want || isGit != (want != "") {
+		if ref, _, isGit := cut(text); isGit != (want != "") || isGit && ref != want {
 			t.Errorf("%s: ref %q, git %v", text, ref, isGit)
 		}
 	}
