@@ -197,3 +197,10 @@ func TestCopyRefusesAHugeRevision(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestWithoutLogins(t *testing.T) {
+	got := WithoutLogins(`get "https://me:p@ss@host/a@v1" or oci://token@host, says a@b`)
+	if want := `get "https://host/a@v1" or oci://host, says a@b`; got != want {
+		t.Errorf("got %s", got)
+	}
+}

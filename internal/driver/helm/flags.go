@@ -134,3 +134,7 @@ func (all flags) arguments(uses ...use) []string {
 func (all flags) on(names ...string) bool {
 	return slices.ContainsFunc(all, func(f flag) bool { return slices.Contains(names, f.name) && f.value != "false" })
 }
+
+func (all flags) without(names ...string) flags {
+	return slices.DeleteFunc(slices.Clone(all), func(f flag) bool { return slices.Contains(names, f.name) })
+}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/config"
@@ -160,6 +161,25 @@ func TestChartSources(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(filepath.Join(dir, "local", "charts")); len(left) != 1 || left[0].Name() != "lib-0.1.0.tgz" {
 		t.Errorf("the user's chart was changed: %v", left)
+	}
+}
+
+func TestALoginGoesOnlyToTheChartsOwnRepository(t *testing.T) {
+	var sawLogin atomic.Bool
+	repository := serve(t).Config.Handler
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, _, ok := r.BasicAuth(); ok {
+			sawLogin.Store(true)
+		}
+		repository.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	dir := folder(t, map[string]string{"app/Chart.yaml": chartYAML("app", "1.0.0", "{name: db, version: 1.0.0, repository: '"+server.URL+"'}")})
+	for _, rev := range []scenario.Revision{{Path: "app"}, {Chart: &scenario.Chart{Name: "db", Repository: server.URL}}} {
+		rev.Dir, rev.HelmFlags = dir, []string{"--username=me", "--password=hunter2"}
+		if _, err := rendered(t, rev, ""); err != nil || sawLogin.Load() != (rev.Chart != nil) {
+			t.Errorf("path %q: the repository saw a login: %v; %v", rev.Path, sawLogin.Load(), err)
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/stayput-project/stayput/internal/manifest"
+	"github.com/stayput-project/stayput/internal/source"
 	"github.com/stayput-project/stayput/internal/textfile"
 )
 
@@ -145,17 +146,13 @@ func vet(name string, text []byte) ([]byte, error) {
 		paths = append(paths, file, keyed)
 	}
 	if i := slices.IndexFunc(paths, remote.MatchString); i >= 0 {
-		return nil, fmt.Errorf("%s %w: %s is remote; make a local copy with kustomize localize", name, errRefused, withoutCredentials(paths[i]))
+		return nil, fmt.Errorf("%s %w: %s is remote; make a local copy with kustomize localize", name, errRefused, source.WithoutLogins(paths[i]))
 	}
 	if !slices.Contains(k.BuildMetadata, types.OriginAnnotations) {
 		k.BuildMetadata = append(k.BuildMetadata, types.OriginAnnotations)
 	}
 	return yaml.Marshal(k)
 }
-
-var credentials = regexp.MustCompile(`//[^/@]*@`)
-
-func withoutCredentials(address string) string { return credentials.ReplaceAllString(address, "//") }
 
 func kustomizeVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
