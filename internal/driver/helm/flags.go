@@ -1,8 +1,10 @@
 package helm
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -99,7 +101,7 @@ func parseFlags(args []string) (flags, error) {
 func (all flags) check(render, mayRunPrograms bool) error {
 	for _, f := range all {
 		if f.name == "post-renderer" && !mayRunPrograms {
-			return fmt.Errorf("--post-renderer runs a program on this machine; allow that with --allow local-exec")
+			return errors.New("--post-renderer runs a program on this machine; allow that with --allow local-exec")
 		}
 		if render && !f.goesTo(forTemplate) && !f.goesTo(forFetch) && f.name != "skip-crds" {
 			return fmt.Errorf("the Helm flag --%s means nothing to a chart that is only rendered", f.name)
@@ -130,9 +132,14 @@ func (all flags) arguments(uses ...use) []string {
 	return args
 }
 
-// on reports whether one of the named switches is given, and not as false.
+// on reports whether one of the named switches is on. As in Helm, the last mention of each counts.
 func (all flags) on(names ...string) bool {
-	return slices.ContainsFunc(all, func(f flag) bool { return slices.Contains(names, f.name) && f.value != "false" })
+	state := map[string]bool{}
+	for _, f := range all {
+		value, _ := strconv.ParseBool(f.value) // Helm refuses any other
+		state[f.name] = value || !f.hasValue
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return state[name] })
 }
 
 func (all flags) without(names ...string) flags {

@@ -26,6 +26,17 @@ func TestFlagsGoWhereTheyBelong(t *testing.T) {
 	}
 }
 
+func TestSwitchesAreReadAsHelmReadsThem(t *testing.T) {
+	for args, want := range map[string]bool{
+		"--reuse-values": true, "--reuse-values=1": true, "--reuse-values=False": false, "--reuse-values=0": false,
+		"--reuse-values --reuse-values=false": false, "--wait": false,
+	} {
+		if all, err := parseFlags(strings.Fields(args)); err != nil || all.on("reuse-values") != want {
+			t.Errorf("%s: want %v; %v", args, want, err)
+		}
+	}
+}
+
 func TestFlagsThatAreRefused(t *testing.T) {
 	for args, want := range map[string]string{
 		"--kubeconfig=x": "stayput's cluster", "--kube-as-user x": "stayput's cluster", "--kube-apiserver": "stayput's cluster",
