@@ -2,7 +2,7 @@ package scenario
 
 // Step is one thing that happens to a workspace. It has exactly one action: a field from Start to Assert.
 //
-// In a step's texts, and in a revision's vars, params and set, these placeholders are filled in:
+// In a step's texts, and in a revision's vars, params, set, helmFlags, release and namespace, these placeholders are filled in:
 // ${{ namespace }}, ${{ workspace }} and ${{ service.NAME }}. Steps also know ${{ volume.CLAIM }},
 // the volume that the claim of that name was first bound to.
 type Step struct {

@@ -71,7 +71,7 @@ func (r *revision) Build(ctx context.Context, ws driver.Workspace, req driver.Re
 	case req.Transition == driver.Stop:
 		return driver.Result{}, fmt.Errorf("%w: only a Coder workspace can be stopped", driver.ErrInput)
 	}
-	b := &build{revision: r, ws: ws, req: req, at: place{r.Release, cmp.Or(r.Namespace, ws.Namespace)}}
+	b := &build{revision: r, ws: ws, req: req, at: r.placeIn(ws)}
 	var err error
 	if b.client, err = object.New(ws.REST, b.at.Namespace); err != nil {
 		return driver.Result{}, err
@@ -85,6 +85,10 @@ func (r *revision) Build(ctx context.Context, ws driver.Workspace, req driver.Re
 	slices.Sort(b.result.Secrets)
 	b.result.Secrets = slices.Compact(b.result.Secrets)
 	return kubeplan.Conclude(ctx, b.result, err)
+}
+
+func (r *revision) placeIn(ws driver.Workspace) place {
+	return place{ws.Expand(r.Release), cmp.Or(ws.Expand(r.Namespace), ws.Namespace)}
 }
 
 func (b *build) release(ctx context.Context) error {
@@ -189,9 +193,7 @@ func (b *build) command() []string {
 // helm runs a Helm command on the workspace, with its placeholders filled in.
 func (b *build) helm(ctx context.Context, args ...string) (process.Output, error) {
 	for i, arg := range args {
-		if b.ws.Expand != nil && strings.HasPrefix(arg, "--set") {
-			args[i] = b.ws.Expand(arg)
-		}
+		args[i] = b.ws.Expand(arg)
 	}
 	env := append(process.Environment(filepath.Join(b.ws.Dir, "home")), "KUBECONFIG="+b.ws.Kubeconfig)
 	return b.run(ctx, env, slices.Concat(args[:1], []string{"--namespace=" + b.at.Namespace}, args[1:])...)

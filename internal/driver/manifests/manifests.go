@@ -109,7 +109,7 @@ func (r *revision) Build(ctx context.Context, ws driver.Workspace, req driver.Re
 	if r.broken != nil {
 		return driver.Result{Failure: new(*r.broken)}, nil
 	}
-	app := gitops.Application{Dialect: gitops.Either, Namespace: cmp.Or(r.namespace, ws.Namespace), Entries: r.entries, Origin: "the manifests"}
+	app := gitops.Application{Dialect: gitops.Either, Namespace: cmp.Or(ws.Expand(r.namespace), ws.Namespace), Entries: r.entries, Origin: "the manifests"}
 	client, err := object.New(ws.REST, app.Namespace)
 	if err != nil {
 		return driver.Result{}, err
