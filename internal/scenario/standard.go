@@ -126,6 +126,9 @@ func (sp speller) spell(h History) []History {
 		for _, from := range revs[:len(revs)-1] {
 			one := h
 			one.Variant, one.Steps = "from "+from, sp.updates(from, newest)
+			if h.Variant != "" {
+				one.Variant = h.Variant + ", " + one.Variant
+			}
 			each = append(each, one)
 		}
 		return each

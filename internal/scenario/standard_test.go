@@ -41,6 +41,7 @@ func TestSpell(t *testing.T) {
 			rollback: +a +b +c <a, advisory`},
 		{Terraform, "a", nil, "dry-run: +a?\nnew: +a, converge"},
 		{Terraform, "a b c", []History{{Name: Rollback, Revisions: []string{"b", "c"}}, {Name: Interrupted}}, "rollback: +b +c <b\ninterrupted: +a +b +c"},
+		{Helm, "a b c", []History{{Name: Straggler, Variant: "big"}}, "straggler big, from a: +a +c, converge\nstraggler big, from b: +b +c, converge"},
 		{Coder, "a", []History{{Name: "own", Steps: []Step{{Start: "a"}, {Stop: "a", PlanOnly: true}}}}, "own: +a -a?, converge"},
 		{Coder, "a", []History{{Name: "own", Steps: []Step{{Start: "a"}, {Stop: "a"}}}}, "own: +a -a"},
 		{Helm, "a b", []History{{Name: Running}}, "the history running is for Coder templates, and the driver is helm"},
