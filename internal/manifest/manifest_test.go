@@ -109,7 +109,7 @@ func TestReadFolder(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"a.yaml": pod, "sub/b.YML": "\n" + pod, "values.yaml": "replicas: 1\n", "notes.txt": pod, ".hidden/c.yaml": pod, "package.json": "{}",
-		"z.json": `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "z"}}`,
+		"z.json": `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "z"}, "stringData": {"escapes": "\ud83d\ude00 \/"}}`,
 	} {
 		name = filepath.Join(dir, name)
 		_ = os.MkdirAll(filepath.Dir(name), 0o755)

@@ -30,7 +30,7 @@ func LooksLikeOne(text []byte) bool {
 	}
 	for _, c := range split(text) {
 		var head struct{ APIVersion, Kind string }
-		if yaml.Unmarshal(c.text, &head) == nil && head.APIVersion != "" && head.Kind != "" {
+		if text, err := c.asJSON(); err == nil && json.Unmarshal(text, &head) == nil && head.APIVersion != "" && head.Kind != "" {
 			return true
 		}
 	}
@@ -58,6 +58,14 @@ type chunk struct {
 	text   []byte
 	offset int
 	isJSON bool
+}
+
+// asJSON leaves JSON as it is, since YAML lacks some of its escapes.
+func (c chunk) asJSON() ([]byte, error) {
+	if c.isJSON {
+		return c.text, nil
+	}
+	return yaml.YAMLToJSON(c.text)
 }
 
 func split(text []byte) []chunk {
@@ -131,12 +139,9 @@ func (p *parser) document(c chunk) error {
 	if err := p.checkLimits(node, 1); err != nil {
 		return err
 	}
-	text := c.text
-	if !c.isJSON {
-		var err error
-		if text, err = yaml.YAMLToJSON(text); err != nil {
-			return p.syntaxError(c, err)
-		}
+	text, err := c.asJSON()
+	if err != nil {
+		return p.syntaxError(c, err)
 	}
 	var value any
 	if err := kubejson.Unmarshal(text, &value); err != nil {

@@ -116,6 +116,9 @@ func (u *userFiles) ReadFile(name string) ([]byte, error) {
 // vet refuses a kustomization that reaches for the network, and makes any other record where its objects come from.
 func vet(name string, text []byte) ([]byte, error) {
 	var k types.Kustomization
+	if _, err := yaml.YAMLToJSON(text); err != nil {
+		return nil, manifest.SyntaxError(name, text, err)
+	}
 	if err := k.Unmarshal(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

@@ -85,6 +85,7 @@ func TestWhatIsRefusedAndWhatIsBroken(t *testing.T) {
 	}{
 		{map[string]string{"app/a.yaml": claim + " x: y\n"}, driver.ErrRevision, "app/a.yaml:"},
 		{map[string]string{k: "resources: [gone.yaml]"}, driver.ErrRevision, "gone.yaml"},
+		{map[string]string{k: "resources:\n\t- a.yaml"}, driver.ErrRevision, "app/kustomization.yaml:2: found character that cannot start any token; indent with spaces"},
 		{map[string]string{k: "resorces: []"}, driver.ErrRevision, "resorces"},
 		{map[string]string{k: "resources: [a.yaml]", "app/a.yaml": claim + "a: &a [*a]"}, driver.ErrRevision, "nested deeper"},
 		{map[string]string{k: "bases: [../base]", "base/kustomization.yaml": "resources: ['http://me:hunter2@127.0.0.1:1/a.yaml']"}, driver.ErrInput, "http://127.0.0.1:1/a.yaml is remote"},
