@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/stayput-project/stayput"
@@ -17,7 +15,7 @@ func clusterCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    needsSubcommand,
 	}
-	opts.Progress = func(e stayput.Event) { cmd.PrintErrln(e.Text) }
+	opts.Progress = func(e stayput.Event) { _ = say(cmd.ErrOrStderr(), "%s\n", e.Text) }
 	up := &cobra.Command{
 		Use:     "up",
 		Short:   "Start the warm cluster, unless it is up",
@@ -26,7 +24,7 @@ func clusterCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			kubeconfig, err := stayput.ClusterUp(cmd.Context(), opts)
 			if err == nil {
-				_, err = fmt.Fprintln(cmd.OutOrStdout(), "The warm cluster is up. Its kubeconfig is", kubeconfig)
+				err = say(cmd.OutOrStdout(), "The warm cluster is up. Its kubeconfig is %s\n", kubeconfig)
 			}
 			return err
 		},

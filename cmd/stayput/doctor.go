@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/stayput-project/stayput/internal/doctor"
@@ -14,7 +16,11 @@ func doctorCommand() *cobra.Command {
 		Example: "  stayput doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ready, err := doctor.Write(cmd.OutOrStdout(), doctor.Examine(cmd.Context()))
+			var text strings.Builder
+			ready, err := doctor.Write(&text, doctor.Examine(cmd.Context()))
+			if err == nil {
+				err = say(cmd.OutOrStdout(), "%s", &text)
+			}
 			if err == nil && !ready {
 				err = exitCode(exitFault)
 			}

@@ -47,16 +47,21 @@ Exit codes: 0 safe already or fixed, 1 no proven fix, 2 bad usage or input, 3 in
 		if result == nil {
 			return err
 		}
-		stdout := cmd.OutOrStdout()
-		cmd.SetOut(cmd.ErrOrStderr())
-		err = errors.Join(err, out.write(cmd, result.Report))
-		cmd.PrintErrln()
-		_, diffErr := io.WriteString(stdout, result.Diff)
-		cmd.PrintErr(result.Summary())
-		if result.Outcome == stayput.Fixed && len(opts.Histories) > 0 {
-			cmd.PrintErrf("It is proven only for the histories that you named: %s.\n", strings.Join(opts.Histories, ", "))
-		}
-		return exit(cmd, result.Outcome.ExitCode(), errors.Join(err, diffErr))
+		return exit(cmd, result.Outcome.ExitCode(), errors.Join(err, out.writeFix(cmd, result, opts.Histories)))
 	}
 	return cmd
+}
+
+// writeFix gives standard output to the diff alone. That is never escaped, or it would not apply.
+func (o *outputs) writeFix(cmd *cobra.Command, result *stayput.FixResult, histories []string) error {
+	stdout := cmd.OutOrStdout()
+	cmd.SetOut(cmd.ErrOrStderr())
+	err := o.write(cmd, result.Report)
+	cmd.PrintErrln()
+	_, diffErr := io.WriteString(stdout, result.Diff)
+	cmd.PrintErr(result.Summary())
+	if result.Outcome == stayput.Fixed && len(histories) > 0 {
+		cmd.PrintErrf("It is proven only for the histories that you named: %s.\n", strings.Join(histories, ", "))
+	}
+	return errors.Join(err, diffErr)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/stayput-project/stayput"
@@ -17,7 +15,7 @@ func initCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, err := stayput.Init(append(args, ".")[0])
 			if err == nil {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Read it, then run it with stayput run.\n", path)
+				err = say(cmd.OutOrStdout(), "Wrote %s. Read it, then run it with stayput run.\n", path)
 			}
 			return err
 		},

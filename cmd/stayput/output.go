@@ -98,7 +98,7 @@ func (o *outputs) produce(cmd *cobra.Command, work func(progress func(stayput.Ev
 		return err
 	}
 	if err != nil {
-		cmd.PrintErrln("stayput: cleaning up:", err)
+		printError(cmd, fmt.Errorf("cleaning up: %w", err))
 	}
 	return exit(cmd, result.Verdict.ExitCode(), o.write(cmd, result))
 }

@@ -2,7 +2,8 @@ package fix
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/stayput-project/stayput/internal/report"
 )
 
 // Summary says what came of it, in lines for a terminal. It is meant to follow the report and the diff.
@@ -12,27 +13,22 @@ func (r *Result) Summary() string {
 	case AlreadySafe:
 		lines = []string{"nothing to fix: NEW is safe as it is"}
 	case NoFix:
-		lines = []string{"no proven fix: " + r.Reason, "Nothing was changed. The findings above say what to try."}
+		lines = []string{"no proven fix: " + report.OneLine(r.Reason), "Nothing was changed. The findings above say what to try."}
 	case Inconclusive:
-		lines = []string{"no proven fix: " + r.Reason, "Nothing was changed."}
+		lines = []string{"no proven fix: " + report.OneLine(r.Reason), "Nothing was changed."}
 	case Fixed:
 		lines = []string{"", "fixed: the check calls NEW safe with these changes"}
 		for _, note := range r.Notes {
-			lines = append(lines, "  - "+note)
+			lines = append(lines, "  - "+report.OneLine(note))
 		}
 		switch {
 		case r.Written:
-			lines = append(lines, "Written to "+strings.Join(r.Files, ", ")+".")
+			lines = append(lines, "Written to "+report.OneLine(strings.Join(r.Files, ", "))+".")
 		case r.Base != "":
-			lines = append(lines, "Nothing was changed. Apply the diff with git apply, in "+r.Base+".")
+			lines = append(lines, "Nothing was changed. Apply the diff with git apply, in "+report.OneLine(r.Base)+".")
 		default:
 			lines = append(lines, "Nothing was changed. Apply the diff with git apply, or run this again with --write.")
 		}
 	}
-	var b strings.Builder
-	for _, line := range lines {
-		// A tool's message may hold what a terminal would act on.
-		b.WriteString(strings.Join(strings.FieldsFunc(line, unicode.IsControl), " ") + "\n")
-	}
-	return b.String()
+	return strings.Join(lines, "\n") + "\n"
 }

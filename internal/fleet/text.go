@@ -4,10 +4,10 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/stayput-project/stayput/internal/fleet/forecast"
+	"github.com/stayput-project/stayput/internal/report"
 )
 
 // maxListed is the most workspaces that the text names for one reason, in the groups that are safe.
@@ -27,13 +27,14 @@ func (r *Report) WriteText(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	// A failed write shows in Flush.
 	line := func(format string, args ...any) {
-		_, _ = out.WriteString(printable(fmt.Sprintf(format, args...)) + "\n")
+		indent := format[:len(format)-len(strings.TrimLeft(format, " "))]
+		_, _ = out.WriteString(indent + report.OneLine(fmt.Sprintf(format, args...)) + "\n")
 	}
 	for _, fate := range forecast.Fates() {
 		if r.Groups[fate] == 0 {
 			continue
 		}
-		line("%s: %s", headings[fate], count(r.Groups[fate], "workspace"))
+		line("%s: %s", headings[fate], report.Count(r.Groups[fate], "workspace"))
 		for _, c := range r.causes(fate) {
 			if c.text != "" {
 				line("    %s", c.text)
@@ -58,7 +59,7 @@ func (r *Report) WriteText(w io.Writer) error {
 		line("assumed: %s", assumed)
 	}
 	if len(r.Skipped) > 0 {
-		line("not taken for states: %s, such as %s", count(len(r.Skipped), "file"), r.Skipped[0])
+		line("not taken for states: %s, such as %s", report.Count(len(r.Skipped), "file"), r.Skipped[0])
 	}
 	if len(r.Blocks)+len(r.Assumed)+len(r.Skipped) > 0 {
 		line("")
@@ -110,11 +111,11 @@ func (r *Report) causes(fate forecast.Fate) []*cause {
 func (b Block) status() string {
 	switch {
 	case b.NeededBy > 0 && b.Type == "import":
-		return fmt.Sprintf("cannot go yet: it has still to run for %s", count(b.NeededBy, "workspace"))
+		return fmt.Sprintf("cannot go yet: it has still to run for %s", report.Count(b.NeededBy, "workspace"))
 	case b.NeededBy > 0:
-		return fmt.Sprintf("must stay while a straggler exists: the old address is in %s", count(b.NeededBy, "state"))
+		return fmt.Sprintf("must stay while a straggler exists: the old address is in %s", report.Count(b.NeededBy, "state"))
 	case b.MaybeNeededBy > 0:
-		return fmt.Sprintf("must stay for now: %s may still need it", count(b.MaybeNeededBy, "workspace"))
+		return fmt.Sprintf("must stay for now: %s may still need it", report.Count(b.MaybeNeededBy, "workspace"))
 	case b.Type == "import":
 		return "can go, with its lookup: none of these workspaces needs it"
 	}
@@ -129,25 +130,5 @@ func (r *Report) summary() string {
 			parts = append(parts, fmt.Sprintf("%d %s", r.Groups[fate], heading))
 		}
 	}
-	return fmt.Sprintf("of %s, %s", count(len(r.Workspaces), "workspace"), strings.Join(parts, ", "))
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// printable escapes what a terminal would act on.
-func printable(text string) string {
-	var b strings.Builder
-	for _, c := range text {
-		if strconv.IsPrint(c) {
-			b.WriteRune(c)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(c), "'"))
-		}
-	}
-	return b.String()
+	return fmt.Sprintf("of %s, %s", report.Count(len(r.Workspaces), "workspace"), strings.Join(parts, ", "))
 }

@@ -59,8 +59,8 @@ var (
 
 func (a annotation) command() string {
 	properties := joinGiven(",",
-		when(a.file != "", "file="+escapeProperty.Replace(visible(a.file))),
+		when(a.file != "", "file="+escapeProperty.Replace(Visible(a.file))),
 		when(a.line > 0, "line="+strconv.Itoa(a.line)),
-		"title="+escapeProperty.Replace("stayput: "+oneLine(a.title)))
-	return fmt.Sprintf("::%s %s::%s\n", a.level, properties, escapeData.Replace(visible(a.message)))
+		"title="+escapeProperty.Replace("stayput: "+OneLine(a.title)))
+	return fmt.Sprintf("::%s %s::%s\n", a.level, properties, escapeData.Replace(Visible(a.message)))
 }

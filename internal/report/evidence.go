@@ -76,7 +76,7 @@ func writeFolder(dir, name string, files []evidenceFile) error {
 		if file.text == "" {
 			continue
 		}
-		text := append(bytes.TrimRight([]byte(visible(file.text)), "\n"), '\n')
+		text := append(bytes.TrimRight([]byte(Visible(file.text)), "\n"), '\n')
 		if err := os.WriteFile(filepath.Join(folder, file.name), text, 0o644); err != nil {
 			return err
 		}

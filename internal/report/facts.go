@@ -132,7 +132,7 @@ func describeTime(s Scenario) []string {
 	if slowest == "" {
 		return nil
 	}
-	spent := joinGiven(", ", duration(building)+" in "+count(builds, "build"), duration(witnessing)+" on pods and files",
+	spent := joinGiven(", ", duration(building)+" in "+Count(builds, "build"), duration(witnessing)+" on pods and files",
 		when(other >= 0.05, duration(other)+" in other steps"))
 	return []string{duration(s.Seconds) + "; summed over histories, " + spent, slowest}
 }

@@ -42,7 +42,7 @@ var page = sync.OnceValue(func() *template.Template {
 		"resourceName":        resourceName,
 		"scope":               scope,
 		"duration":            duration,
-		"count":               count,
+		"count":               Count,
 		"join":                strings.Join,
 		"short":               short,
 		"number":              func(index int) int { return index + 1 },
@@ -62,7 +62,7 @@ func WriteHTML(w io.Writer, r *Report) error {
 	if err := page().Execute(&out, r); err != nil {
 		return fmt.Errorf("rendering the HTML report: %w", err)
 	}
-	_, err := io.WriteString(w, visible(out.String()))
+	_, err := io.WriteString(w, Visible(out.String()))
 	return err
 }
 

@@ -27,11 +27,16 @@ func WriteJSON(w io.Writer, r *Report) error {
 			s.Histories[j].Findings = append([]finding.Finding{}, s.Histories[j].Findings...)
 		}
 	}
-	text, err := json.MarshalIndent(whole, "", "  ")
+	return EncodeJSON(w, whole)
+}
+
+// EncodeJSON writes a report of any kind as JSON that keeps its exact text, and that no terminal or CI runner acts on.
+func EncodeJSON(w io.Writer, report any) error {
+	text, err := json.MarshalIndent(report, "", "  ")
 	if err != nil {
 		return fmt.Errorf("encoding the report: %w", err)
 	}
-	// JSON gets printed too. These can occur only in its strings, where an escape means the same.
+	// These can occur only in strings, where an escape means the same.
 	var out bytes.Buffer
 	for _, c := range commandMark.ReplaceAllString(string(text), `##$1\u005b`) {
 		if unprintable(c) {

@@ -91,10 +91,10 @@ func (s *junitSuite) add(c junitCase) {
 func junitSuiteOf(s Scenario) junitSuite {
 	var facts textWriter
 	facts.facts("", 0, scenarioFacts(s))
-	suite := junitSuite{Name: oneLine(s.Name), Time: junitTime(s.Seconds), File: oneLine(nearby(s.File)), Output: facts.String()}
+	suite := junitSuite{Name: OneLine(s.Name), Time: junitTime(s.Seconds), File: OneLine(nearby(s.File)), Output: facts.String()}
 	for _, h := range s.Histories {
-		c := junitCase{Name: oneLine(h.Title()), Class: suite.Name, Time: junitTime(h.Seconds)}
-		result := &junitResult{Message: oneLine(outcome(h)), Type: string(statusOf(h)), Text: historyText(h)}
+		c := junitCase{Name: OneLine(h.Title()), Class: suite.Name, Time: junitTime(h.Seconds)}
+		result := &junitResult{Message: OneLine(outcome(h)), Type: string(statusOf(h)), Text: historyText(h)}
 		switch statusOf(h) {
 		case statusUnsafe:
 			c.Failure = result
@@ -114,7 +114,7 @@ func junitSuiteOf(s Scenario) junitSuite {
 }
 
 func inconclusiveCase(class, name, reason string) junitCase {
-	result := &junitResult{Message: oneLine(reason), Type: string(Inconclusive), Text: visible(reason)}
+	result := &junitResult{Message: OneLine(reason), Type: string(Inconclusive), Text: Visible(reason)}
 	return junitCase{Name: name, Class: class, Time: junitTime(0), Error: result}
 }
 

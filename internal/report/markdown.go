@@ -147,13 +147,13 @@ func inline(text string) string {
 		text = strings.ToValidUTF8(text[:maxBytes], "") + "…"
 	}
 	// An underscore inside a word means nothing, and addresses are full of them.
-	text = innerUnderscore.ReplaceAllString(markup.Replace(oneLine(text)), "${1}_$2")
+	text = innerUnderscore.ReplaceAllString(markup.Replace(OneLine(text)), "${1}_$2")
 	return listMarker.ReplaceAllString(text, `$1\$2$3`)
 }
 
 // fenced shows lines as they are, in a fence longer than any that they hold.
 func fenced(title string, lines ...string) string {
-	text := strings.TrimSpace(visible(strings.Join(lines, "\n")))
+	text := strings.TrimSpace(Visible(strings.Join(lines, "\n")))
 	fence := "```"
 	for _, run := range backticks.FindAllString(text, -1) {
 		fence = max(fence, run+"`")
@@ -162,7 +162,7 @@ func fenced(title string, lines ...string) string {
 }
 
 func folded(title, body string) string {
-	return when(body != "", fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", html.EscapeString(oneLine(title)), body))
+	return when(body != "", fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", html.EscapeString(OneLine(title)), body))
 }
 
 func bullets(facts []fact) string {

@@ -93,7 +93,7 @@ func eventLine(e Event) string {
 		st := statusOf(*h)
 		text = joinGiven(": ", fmt.Sprintf("%s %s in %s", st.mark(), st, duration(h.Seconds)), outcome(*h))
 	}
-	return oneLine(joinGiven(": ", joinGiven("/", e.Scenario, e.History), text))
+	return OneLine(joinGiven(": ", joinGiven("/", e.Scenario, e.History), text))
 }
 
 // draw writes the lasting text, and the live lines below it.

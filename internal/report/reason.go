@@ -16,7 +16,7 @@ func doubts(r *Report) string {
 		}
 	}
 	if len(reasons) > 1 {
-		reasons = []string{fmt.Sprintf("%s (and %s)", reasons[0], count(len(reasons)-1, "more inconclusive scenario"))}
+		reasons = []string{fmt.Sprintf("%s (and %s)", reasons[0], Count(len(reasons)-1, "more inconclusive scenario"))}
 	}
 	return joinGiven("; ", append([]string{r.Reason}, reasons...)...)
 }

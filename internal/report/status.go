@@ -58,7 +58,7 @@ func outcome(h History) string {
 		parts = union(parts, []string{codeLabel(f)})
 	}
 	if len(h.Failures) > 0 {
-		parts = append(parts, count(len(h.Failures), "failed expectation"))
+		parts = append(parts, Count(len(h.Failures), "failed expectation"))
 	}
 	return joinGiven("; ", strings.Join(parts, ", "), h.Note, h.Skipped, h.Reason)
 }
@@ -87,7 +87,7 @@ func summary(r *Report) string {
 	switch {
 	case r.Verdict == Unsafe:
 		text = joinGiven(" and ", some(problems[standingError], "problem"), some(failures, "failed expectation"))
-		text = fmt.Sprintf("%s in %d of %s", cmp.Or(text, "a failure"), unsafe, count(ran, "history"))
+		text = fmt.Sprintf("%s in %d of %s", cmp.Or(text, "a failure"), unsafe, Count(ran, "history"))
 		if len(r.Scenarios) > 1 {
 			text += fmt.Sprintf(", in %d of %d scenarios", scenarios[Unsafe], len(r.Scenarios))
 		}
@@ -95,9 +95,9 @@ func summary(r *Report) string {
 	case r.Verdict != Safe:
 		text = cmp.Or(doubts(r), "nothing was run")
 	case slices.ContainsFunc(r.Scenarios, fromFile):
-		text = fmt.Sprintf("%s with %s went as expected", count(len(r.Scenarios), "scenario"), count(ran, "history"))
+		text = fmt.Sprintf("%s with %s went as expected", Count(len(r.Scenarios), "scenario"), Count(ran, "history"))
 	default:
-		text = "no error in " + count(ran, "history")
+		text = "no error in " + Count(ran, "history")
 	}
 	if r.Verdict == Safe {
 		text = joinGiven("; ", text, some(problems[standingExpected], "expected finding"),

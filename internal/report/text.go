@@ -27,7 +27,7 @@ func WriteText(w io.Writer, r *Report, options TextOptions) error {
 	t.facts("  ", factWidth, runFacts(r))
 	t.line("")
 	verdict := status(r.Verdict)
-	t.line(t.paint(bold+";"+verdict.style(), verdict.mark()+" "+oneLine(string(verdict))) + ": " + oneLine(t.shorten(summary(r))))
+	t.line(t.paint(bold+";"+verdict.style(), verdict.mark()+" "+OneLine(string(verdict))) + ": " + OneLine(t.shorten(summary(r))))
 	_, err := io.WriteString(w, t.String())
 	return err
 }
@@ -77,7 +77,7 @@ func (t *textWriter) line(text string) {
 
 // hanging writes text after a lead, and its further lines after an indent.
 func (t *textWriter) hanging(lead, indent, text string) {
-	for line := range strings.SplitSeq(strings.TrimSpace(visible(text)), "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(Visible(text)), "\n") {
 		t.line(lead + line)
 		lead = indent
 	}
@@ -85,10 +85,10 @@ func (t *textWriter) hanging(lead, indent, text string) {
 
 func (t *textWriter) facts(indent string, labelWidth int, facts []fact) {
 	for _, f := range facts {
-		labelWidth = max(labelWidth, width(oneLine(f.Label)))
+		labelWidth = max(labelWidth, width(OneLine(f.Label)))
 	}
 	for _, f := range facts {
-		lead := indent + t.paint(dim, pad(oneLine(f.Label), labelWidth)) + "  "
+		lead := indent + t.paint(dim, pad(OneLine(f.Label), labelWidth)) + "  "
 		t.hanging(lead, indent+pad("", labelWidth+2), strings.Join(f.Lines, "\n"))
 	}
 }
@@ -96,11 +96,11 @@ func (t *textWriter) facts(indent string, labelWidth int, facts []fact) {
 func (t *textWriter) scenario(r *Report, s Scenario) {
 	titled := fromFile(s) || len(r.Scenarios) > 1
 	if titled {
-		t.line(t.paint(bold, oneLine(s.Name)) + "  " + t.paint(dim, oneLine(nearby(s.File))))
+		t.line(t.paint(bold, OneLine(s.Name)) + "  " + t.paint(dim, OneLine(nearby(s.File))))
 	}
 	var titleWidth int
 	for _, h := range s.Histories {
-		titleWidth = max(titleWidth, min(width(oneLine(h.Title())), pathEnd/2))
+		titleWidth = max(titleWidth, min(width(OneLine(h.Title())), pathEnd/2))
 	}
 	repeats := map[problemKey][]string{}
 	for _, p := range problemsOf(s) {
@@ -124,13 +124,13 @@ func (t *textWriter) scenario(r *Report, s Scenario) {
 // history writes a history's line and what was found. Repeats has the histories that show each problem.
 func (t *textWriter) history(h History, titleWidth int, repeats map[problemKey][]string) {
 	st := statusOf(h)
-	title := pad(oneLine(h.Title()), titleWidth)
+	title := pad(OneLine(h.Title()), titleWidth)
 	lead := t.paint(st.style(), st.mark()) + " " + t.paint(bold, title) + "   "
 	if st == statusSkipped {
-		t.line(lead + t.paint(dim, "skipped: "+oneLine(h.Skipped)))
+		t.line(lead + t.paint(dim, "skipped: "+OneLine(h.Skipped)))
 		return
 	}
-	t.line(lead + pad(oneLine(cmp.Or(h.Note, h.Path)), pathEnd-width(title)-5) + "  " + t.paint(dim, duration(h.Seconds)))
+	t.line(lead + pad(OneLine(cmp.Or(h.Note, h.Path)), pathEnd-width(title)-5) + "  " + t.paint(dim, duration(h.Seconds)))
 	if h.Reason != "" {
 		t.reason("    "+t.paint(magenta, "inconclusive")+": ", "      ", h.Reason)
 	}
@@ -148,10 +148,10 @@ func (t *textWriter) history(h History, titleWidth int, repeats map[problemKey][
 
 // finding explains a problem only where it is first seen. Told says that this history has already had it.
 func (t *textWriter) finding(h History, f finding.Finding, seenIn []string, told bool) {
-	lead := "    " + t.paint(standingOf(f).style(), oneLine(codeLabel(f))) + ": "
+	lead := "    " + t.paint(standingOf(f).style(), OneLine(codeLabel(f))) + ": "
 	if len(seenIn) > 0 && seenIn[0] != h.Title() {
 		if !told {
-			t.line(lead + "same cause as in " + oneLine(seenIn[0]))
+			t.line(lead + "same cause as in " + OneLine(seenIn[0]))
 		}
 		return
 	}
@@ -178,14 +178,14 @@ func (t *textWriter) crashPoints(points []CrashPoint) {
 	const nameHeading, retryHeading = "crash point", "retried from"
 	nameWidth, retryWidth := len(nameHeading), len(retryHeading)
 	for _, c := range points {
-		nameWidth, retryWidth = max(nameWidth, width(oneLine(c.Name))), max(retryWidth, width(oneLine(c.Retry)))
+		nameWidth, retryWidth = max(nameWidth, width(OneLine(c.Name))), max(retryWidth, width(OneLine(c.Retry)))
 	}
 	row := func(name, retry string) string {
-		return pad(oneLine(name), nameWidth) + "  " + pad(oneLine(retry), retryWidth) + "  "
+		return pad(OneLine(name), nameWidth) + "  " + pad(OneLine(retry), retryWidth) + "  "
 	}
 	t.line("    " + t.paint(dim, row(nameHeading, retryHeading)+"outcome"))
 	for _, c := range points {
-		t.line("    " + row(c.Name, c.Retry) + t.paint(crashStatus(c).style(), oneLine(string(c.Outcome))))
+		t.line("    " + row(c.Name, c.Retry) + t.paint(crashStatus(c).style(), OneLine(string(c.Outcome))))
 		if c.Outcome != Recovered {
 			t.facts("      ", evidenceWidth, addFact(addFact(nil, "because", c.Detail), "try", c.Advice))
 		}
@@ -198,7 +198,7 @@ func (t *textWriter) recap(r *Report) {
 	for _, s := range r.Scenarios {
 		if st := status(s.Verdict); st != statusSafe {
 			outcome := when(!sharesRunsReason(r, s), t.shorten(scenarioOutcome(s)))
-			t.line(t.paint(st.style(), st.mark()) + " " + oneLine(joinGiven(": ", s.Name, outcome)))
+			t.line(t.paint(st.style(), st.mark()) + " " + OneLine(joinGiven(": ", s.Name, outcome)))
 		}
 	}
 	if t.Len() > before {

@@ -13,8 +13,8 @@ var (
 	commandMark = regexp.MustCompile(`##(vso)?\[`)
 )
 
-// visible returns text that no terminal or CI runner acts on. Line feeds and tabs stay.
-func visible(text string) string {
+// Visible returns text that no terminal or CI runner acts on. Line feeds and tabs stay.
+func Visible(text string) string {
 	var out strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
 		switch {
@@ -41,9 +41,9 @@ func unprintable(r rune) bool {
 	return unicode.IsControl(r) || r == 0xfffe || r == 0xffff || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// oneLine is visible, for places that hold a single line.
-func oneLine(text string) string {
-	lines := strings.Split(strings.TrimSpace(visible(text)), "\n")
+// OneLine is Visible, for places that hold a single line.
+func OneLine(text string) string {
+	lines := strings.Split(strings.TrimSpace(Visible(text)), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(strings.ReplaceAll(line, "\t", " "))
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// count writes "1 history" and "2 histories".
-func count(n int, noun string) string {
+// Count writes "1 history" and "2 histories".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
@@ -20,12 +20,12 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// some is count, but empty for none.
+// some is Count, but empty for none.
 func some(n int, noun string) string {
 	if n == 0 {
 		return ""
 	}
-	return count(n, noun)
+	return Count(n, noun)
 }
 
 // joinGiven joins the parts that are not empty.
