@@ -105,7 +105,7 @@ func (s *session) phase(ctx context.Context, histories []History) (again []Histo
 // furnish gives the cluster the scenario's storage and stand-in.
 func (s *session) furnish(ctx context.Context) (err error) {
 	c, config := s.site.cluster, s.opts.Config
-	options := storage.Options{Storage: s.job.Scenario.Storage, HelperImage: config.HelperImage, Config: config, Log: s.log}
+	options := storage.Options{Storage: s.job.Scenario.Storage, Config: config, Log: s.log}
 	if s.assumed.Storage, err = storage.Provide(ctx, c, options); err != nil {
 		return err
 	}

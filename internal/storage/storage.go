@@ -22,9 +22,7 @@ var ErrUnsupported = errors.New("this storage is not available")
 // Options say what storage to provide.
 type Options struct {
 	Storage scenario.Storage
-	// HelperImage looks at the nodes before Longhorn is installed.
-	HelperImage string
-	// Config says where Helm and Longhorn's chart are, should Longhorn have to be installed.
+	// Config says where Helm, Longhorn's chart and the helper image are, should Longhorn have to be installed.
 	Config config.Config
 	// Log, if set, gets a line for each slow step.
 	Log func(string)
@@ -72,7 +70,7 @@ func Provide(ctx context.Context, c *cluster.Cluster, o Options) (*Storage, erro
 	}
 	if o.Storage.Profile == scenario.Longhorn {
 		err := longhorn.Provide(ctx, c, longhorn.Options{
-			Config: o.Config, HelperImage: o.HelperImage, Retain: o.Storage.ReclaimPolicy == scenario.Retain, Log: o.Log,
+			Config: o.Config, Retain: o.Storage.ReclaimPolicy == scenario.Retain, Log: o.Log,
 		})
 		if errors.Is(err, longhorn.ErrCannotRun) {
 			return nil, noLonghorn(err)

@@ -32,8 +32,7 @@ const (
 
 // Options matter only if Longhorn has to be installed.
 type Options struct {
-	Config      config.Config
-	HelperImage string
+	Config config.Config
 	// Retain is the reclaim policy of the class that Longhorn makes.
 	Retain bool
 	Log    func(string)
@@ -82,7 +81,7 @@ func install(ctx context.Context, c *cluster.Cluster, o Options, nodes []string)
 	if err == nil || slices.ContainsFunc(classes.Items, func(sc storagev1.StorageClass) bool { return sc.Name == class }) {
 		return fmt.Errorf("the cluster has the namespace %s or the class %s, but not Longhorn's driver; stayput installs over neither, so repair or remove them", namespace, class)
 	}
-	if err := CheckISCSI(ctx, c.Client, cmp.Or(o.HelperImage, o.Config.HelperImage, config.DefaultHelperImage), nodes); err != nil {
+	if err := CheckISCSI(ctx, c.Client, cmp.Or(o.Config.HelperImage, config.DefaultHelperImage), nodes); err != nil {
 		return err
 	}
 
