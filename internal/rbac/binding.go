@@ -2,8 +2,10 @@ package rbac
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -84,15 +86,49 @@ func (b *Binding) Forget(namespace string) {
 }
 
 // WouldAllow reports whether a namespace's rights would cover a request, if the namespace existed.
+func (b *Binding) WouldAllow(ctx context.Context, place Place, verb, group, resource, name string) (bool, error) {
+	var unread error
+	for _, g := range b.rights.grants {
+		if !b.rights.holds(g, place) {
+			continue
+		}
+		rules, err := b.rules(ctx, g)
+		if covers(rules, verb, group, resource, name) {
+			return true, nil
+		}
+		unread = errors.Join(unread, err)
+	}
+	return false, unread
+}
+
+// WouldAllow is Binding.WouldAllow without a cluster: it takes one of the cluster's own ClusterRoles to allow everything.
 func (r *Rights) WouldAllow(place Place, verb, group, resource, name string) bool {
+	return slices.ContainsFunc(r.grants, func(g grant) bool {
+		return r.holds(g, place) && (g.clusterRole != "" || covers(g.rules, verb, group, resource, name))
+	})
+}
+
+// rules reads a ClusterRole of the cluster's own each time: the set-up, which comes after Bind, may create it or add to it.
+func (b *Binding) rules(ctx context.Context, g grant) ([]rbacv1.PolicyRule, error) {
+	if g.clusterRole == "" {
+		return g.rules, nil
+	}
+	role, err := b.client.RbacV1().ClusterRoles().Get(ctx, g.clusterRole, metav1.GetOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("reading the ClusterRole %s, which %s binds but does not hold: %w", g.clusterRole, b.rights.source, err)
+	}
+	return role.Rules, nil
+}
+
+func covers(rules []rbacv1.PolicyRule, verb, group, resource, name string) bool {
 	has := func(list []string, word string) bool {
 		return slices.Contains(list, word) || slices.Contains(list, "*")
 	}
-	return slices.ContainsFunc(r.grants, func(g grant) bool {
-		return r.holds(g, place) && (g.clusterRole != "" || slices.ContainsFunc(g.rules, func(rule rbacv1.PolicyRule) bool {
-			return has(rule.Verbs, verb) && has(rule.APIGroups, group) && has(rule.Resources, resource) &&
-				(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, name))
-		}))
+	_, subresource, isSub := strings.Cut(resource, "/")
+	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
+		return has(rule.Verbs, verb) && has(rule.APIGroups, group) &&
+			(has(rule.Resources, resource) || (isSub && has(rule.Resources, "*/"+subresource))) &&
+			(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, name))
 	})
 }
 
@@ -115,14 +151,11 @@ func (b *Binding) grant(ctx context.Context, g grant, meta metav1.ObjectMeta) er
 	probe := meta.Name + ":probe"
 	subjects := []rbacv1.Subject{{Kind: rbacv1.GroupKind, Name: b.name}, {Kind: rbacv1.GroupKind, Name: probe}}
 	ref := rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: g.clusterRole}
-	rules := g.rules
-	if g.clusterRole != "" {
-		role, err := api.ClusterRoles().Get(ctx, g.clusterRole, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		rules = role.Rules
-	} else {
+	rules, err := b.rules(ctx, g)
+	if err != nil {
+		return err
+	}
+	if g.clusterRole == "" {
 		// A ClusterRole holds any rule, and a RoleBinding confines it to the namespace.
 		role, err := api.ClusterRoles().Create(ctx, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{GenerateName: meta.Name + "-"}, Rules: rules}, options)
 		if err != nil {

@@ -35,12 +35,23 @@ func load(t *testing.T, text, account string) (*Rights, error) {
 	return Load(scenario.Identity{RBAC: path, ServiceAccount: account}, scenario.Terraform)
 }
 
+// allows asks about the object a, of the core group.
+func allows(t *testing.T, b *Binding, place Place, verb, resource string) bool {
+	t.Helper()
+	allowed, err := b.WouldAllow(t.Context(), place, verb, "", resource, "a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return allowed
+}
+
 // may lists the account, and what it may do to pods at home, in the namespace other, and everywhere.
-func may(r *Rights) string {
+func may(t *testing.T, r *Rights) string {
+	t.Helper()
 	words := []string{r.Namespace + "/" + r.Name}
 	for _, place := range []Place{{Namespace: "home", Home: true}, {Namespace: "other"}, {}} {
 		for _, verb := range []string{"get", "delete"} {
-			if r.WouldAllow(place, verb, "", "pods", "a") {
+			if allows(t, &Binding{rights: r}, place, verb, "pods") {
 				words = append(words, verb+"@"+place.Namespace)
 			}
 		}
@@ -71,7 +82,7 @@ func TestLoad(t *testing.T) {
 	} {
 		if r, err := load(t, c.text, c.account); err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := may(r); got != c.want || !r.Restricted() {
+		} else if got := may(t, r); got != c.want || !r.Restricted() {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -105,7 +116,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 
 func TestCodersRoleAndAllRights(t *testing.T) {
 	coder, _ := Load(scenario.Identity{RBAC: scenario.CoderRBAC}, scenario.Terraform)
-	if got := may(coder); got != "coder/coder get@home delete@home" || coder.WouldAllow(Place{Namespace: "a", Home: true}, "get", "", "secrets", "") {
+	if got := may(t, coder); got != "coder/coder get@home delete@home" || allows(t, &Binding{rights: coder}, Place{Namespace: "a", Home: true}, "get", "secrets") {
 		t.Errorf("got %q, or it may read secrets", got)
 	}
 	all, _ := Load(scenario.Identity{}, scenario.Helm)
@@ -132,7 +143,7 @@ func TestWrittenRolesLoadAgain(t *testing.T) {
 		}
 		if r, err := load(t, text.String(), ""); err != nil {
 			t.Errorf("%v\n%s", err, &text)
-		} else if got := may(r); got != want {
+		} else if got := may(t, r); got != want {
 			t.Errorf("got %q, want %q\n%s", got, want, &text)
 		}
 	}
