@@ -27,10 +27,12 @@ func scriptDocker(t *testing.T, script string) func() string {
 	}
 }
 
+// isolate gives the test a state folder of its own and no docker, so that a guard which fails reaches no engine.
 func isolate(t *testing.T) *warm {
 	t.Helper()
 	t.Setenv("STAYPUT_HOME", t.TempDir())
 	t.Setenv("STAYPUT_WARM", "")
+	t.Setenv("PATH", t.TempDir())
 	w, err := selectWarm()
 	if err != nil {
 		t.Fatal(err)
@@ -114,7 +116,6 @@ func TestWarmChoice(t *testing.T) {
 
 func TestNoEngine(t *testing.T) {
 	isolate(t)
-	t.Setenv("PATH", t.TempDir())
 	_, err := Open(t.Context(), Options{})
 	wantError(t, err, "no docker command")
 	scriptDocker(t, "echo Cannot connect >&2; exit 1")
@@ -123,6 +124,7 @@ func TestNoEngine(t *testing.T) {
 }
 
 func TestProviderNeverAdopts(t *testing.T) {
+	isolate(t)
 	calls := scriptDocker(t, "echo theirs")
 	p := &Provider{Name: "theirs"}
 	_, err := p.Create(t.Context())

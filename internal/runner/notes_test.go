@@ -62,7 +62,7 @@ func TestPermissionsThatARequestNeeds(t *testing.T) {
 		{gate.Request{Verb: "create", Resource: schema.GroupVersionResource{Resource: "selfsubjectreviews"}}, false, ""},
 	} {
 		if got := words(ws.permissions([]gate.Request{c.request}, c.failed)); got != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
+			t.Errorf("%+v: got %q, want %q", c.request, got, c.want)
 		}
 	}
 }

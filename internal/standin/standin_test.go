@@ -19,21 +19,27 @@ func TestDisguiseShowsABuildItsOwnPod(t *testing.T) {
 	asked := pod("own", `{"nodeSelector":{"gpu":"yes"},"containers":[{"image":"real"}]}`)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); r.Method == http.MethodPost {
-			if w.WriteHeader(http.StatusCreated); string(body) != asked {
+			w.WriteHeader(http.StatusCreated)
+			if string(body) != asked {
 				t.Errorf("the request became %s", body)
 			}
 		}
 		answer := asked
 		if !r.URL.Query().Has("dryRun") {
-			name := map[bool]string{true: "other", false: "own"}[strings.HasSuffix(r.URL.Path, "other")]
+			name := "own"
+			if strings.HasSuffix(r.URL.Path, "other") {
+				name = "other"
+			}
 			answer = pod(name, `{"nodeName":"node","containers":[{"image":"small"}]}`)
 		}
 		_, _ = io.WriteString(w, answer)
 	}))
 	defer server.Close()
 	client := http.Client{Transport: &Disguise{Next: server.Client().Transport}}
-	for _, c := range [][4]string{{"POST", "", asked, "real yes node"}, {"GET", "/own", "", "real yes node"}, {"GET", "/other", "", "small  node"}} {
-		req, _ := http.NewRequestWithContext(t.Context(), c[0], server.URL+pods+c[1], strings.NewReader(c[2]))
+	for _, c := range []struct{ method, path, body, want string }{
+		{http.MethodPost, "", asked, "real yes node"}, {http.MethodGet, "/own", "", "real yes node"}, {http.MethodGet, "/other", "", "small  node"},
+	} {
+		req, _ := http.NewRequestWithContext(t.Context(), c.method, server.URL+pods+c.path, strings.NewReader(c.body))
 		resp, err := client.Do(req)
 		if err != nil {
 			t.Fatal(err)
@@ -42,8 +48,9 @@ func TestDisguiseShowsABuildItsOwnPod(t *testing.T) {
 		if err := json.NewDecoder(resp.Body).Decode(&got); err != nil {
 			t.Fatal(err)
 		}
-		if _ = resp.Body.Close(); got.Spec.Containers[0].Image+" "+got.Spec.NodeSelector["gpu"]+" "+got.Spec.NodeName != c[3] {
-			t.Errorf("%s %s: got %+v", c[0], c[1], got.Spec)
+		_ = resp.Body.Close()
+		if got.Spec.Containers[0].Image+" "+got.Spec.NodeSelector["gpu"]+" "+got.Spec.NodeName != c.want {
+			t.Errorf("%s %s: got %+v", c.method, c.path, got.Spec)
 		}
 	}
 }

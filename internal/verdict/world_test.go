@@ -1,8 +1,10 @@
 package verdict
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/finding"
@@ -85,15 +87,16 @@ func (w *world) removeContainer(i int) {
 func (w *world) judge(t testing.TB) Fate {
 	t.Helper()
 	fate, err := Judge(w.was, w.now, w.builds)
-	if err != nil {
+	if errors.Is(err, ErrUnread) {
 		now := w.now
 		if now.Readings = slices.Clone(now.Readings); len(now.Readings) == 0 {
 			now.Readings = []snapshot.Reading{{Tree: "tree"}}
 		}
 		now.Readings[0].Direct = &snapshot.View{Files: w.disk}
-		if fate, err = Judge(w.was, now, w.builds); err != nil {
-			t.Fatal(err)
-		}
+		fate, err = Judge(w.was, now, w.builds)
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	return fate
 }
@@ -104,6 +107,5 @@ func codes(findings []finding.Finding) string {
 	for _, f := range findings {
 		words = append(words, string(f.Code)+map[finding.Severity]string{finding.Warning: "?"}[f.Severity])
 	}
-	text := fmt.Sprint(words)
-	return text[1 : len(text)-1]
+	return strings.Join(words, " ")
 }

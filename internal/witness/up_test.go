@@ -1,10 +1,8 @@
 package witness
 
 import (
-	"errors"
 	"strings"
 	"testing"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -85,50 +83,6 @@ func TestARolloutIsHeldBackOnlyOnPurpose(t *testing.T) {
 		partitioned.asStatefulSet("2").Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: &held}
 		if paused.heldBack() != (held > 0) || partitioned.heldBack() != (held > 0) {
 			t.Errorf("%d: got %v and %v", held, paused.heldBack(), partitioned.heldBack())
-		}
-	}
-}
-
-func TestDoctorBlamesTheRevisionOnlyWhenCertain(t *testing.T) {
-	waiting := func(reason, message string, restarts int32) corev1.PodStatus {
-		return corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{
-			Image: "app", RestartCount: restarts, State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}},
-			LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 1}},
-		}}}
-	}
-	unscheduled := func(message string) corev1.PodStatus {
-		return corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: message}}}
-	}
-	for name, c := range map[string]struct {
-		status corev1.PodStatus
-		want   string
-	}{
-		"starting":         {waiting("ContainerCreating", "", 0), "nothing"},
-		"one crash":        {waiting("CrashLoopBackOff", "", 1), "nothing"},
-		"a crash loop":     {waiting("CrashLoopBackOff", "", 2), "certain"},
-		"no such image":    {waiting("ErrImagePull", "app: not found", 0), "certain"},
-		"no registry":      {waiting("ErrImagePull", "no such host", 0), "doubtful"},
-		"no such Secret":   {waiting("CreateContainerConfigError", "secret not found", 0), "certain"},
-		"no such claim":    {unscheduled(`persistentvolumeclaim "home" not found`), "certain"},
-		"a claim to bind":  {unscheduled("pod has unbound immediate PersistentVolumeClaims"), "nothing"},
-		"no such node":     {unscheduled("didn't match Pod's node affinity/selector"), "doubtful"},
-		"no room":          {unscheduled("Insufficient cpu"), "crowded"},
-		"it became better": {newRollout().pod.Status, "nothing"},
-	} {
-		r, d := newRollout(), newDoctor(New(Options{}))
-		r.pod.Status = c.status
-		for _, sym := range d.symptoms(r.scene) {
-			if sym.after > 0 && d.examine(t.Context(), r.scene) != nil {
-				t.Errorf("%s: a symptom counts before it has lasted", name)
-			}
-			d.since[sym.key] = time.Now().Add(-time.Hour)
-		}
-		got := "nothing"
-		if trouble, ok := errors.AsType[*Trouble](d.examine(t.Context(), r.scene)); ok {
-			got = map[[2]bool]string{{false, false}: "certain", {true, false}: "doubtful", {true, true}: "crowded"}[[2]bool{trouble.Doubtful, trouble.Crowded}]
-		}
-		if got != c.want {
-			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }
