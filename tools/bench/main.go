@@ -67,7 +67,7 @@ func parse(args []string) (*bench, error) {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	stayput := flags.String("stayput", "", "the stayput `binary`")
 	fixtures := flags.String("fixtures", "", "stayput's fixtures `folder`")
-	only := flags.String("only", strings.Join(parts[:4], ","), "the `parts` to measure, of "+strings.Join(parts, ", "))
+	only := flags.String("only", strings.Join(parts[:4], ","), "the `parts` to measure: all, or some of "+strings.Join(parts, ", "))
 	history := flags.String("history", "", "take only the history of this `name`, for a quick try")
 	flags.IntVar(&b.repeats, "repeats", 3, "how often to measure each thing")
 	flags.IntVar(&b.peerRepeats, "peer-repeats", 0, "how often to measure Terratest, which takes most of the time (default: as -repeats)")
@@ -83,7 +83,9 @@ func parse(args []string) (*bench, error) {
 	if b.repeats < 1 || b.peerRepeats < 1 {
 		return nil, errors.New("the number of repeats must be 1 or more")
 	}
-	b.only = strings.Split(*only, ",")
+	if b.only = strings.Split(*only, ","); *only == "all" {
+		b.only = parts
+	}
 	for _, part := range b.only {
 		if !slices.Contains(parts, part) {
 			return nil, fmt.Errorf("-only has %q, which is none of %s", part, strings.Join(parts, ", "))
@@ -144,15 +146,18 @@ func (b *bench) measureAll(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if b.wants(partStayput, partFloor, partParallel, partInTurn, partGrowth) {
-		if b.cluster, err = b.clusterUp(ctx); err != nil {
+	if b.wants(partCold) {
+		if err := b.compileKind(ctx); err != nil {
 			return err
 		}
+	}
+	if b.cluster, err = b.clusterUp(ctx); err != nil {
+		return err
 	}
 	// Taking turns spreads any drift of the machine over all of them.
 	for round := range max(b.repeats, b.peerRepeats) {
 		ours, peers := round < b.repeats, round < b.peerRepeats
-		if ours && b.wants(partStayput) {
+		if ours && b.wants(partStayput, partCold) {
 			b.takeSettled(ctx, warmRun, func() (sample, error) { return b.check(ctx, "warm", nil) })
 		}
 		if ours && b.wants(partFloor) {

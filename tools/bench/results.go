@@ -9,13 +9,13 @@ import (
 type subject string
 
 const (
-	warmRun       subject = "stayput"
-	peerInTurn    subject = "Terratest, in turn"
-	peerParallel  subject = "Terratest, in parallel"
-	bareBuilds    subject = "floor"
-	coldRun       subject = "stayput, cold"
-	clusterStart  subject = "stayput cluster up"
-	runAfterStart subject = "stayput, on that new cluster"
+	warmRun      subject = "stayput"
+	peerInTurn   subject = "Terratest, in turn"
+	peerParallel subject = "Terratest, in parallel"
+	bareBuilds   subject = "floor"
+	coldRun      subject = "stayput, cold"
+	clusterStart subject = "stayput cluster up"
+	kindStart    subject = "kind create cluster"
 )
 
 // results holds every sample that was taken.
@@ -98,8 +98,8 @@ func (r results) goals(cores int) []goal {
 	if r.has(warmRun) {
 		goals = append(goals, goal{"stayput's own memory", r.medians(warmRun).ownMemory, under, memoryLimit, " MB"})
 	}
-	if r.has(coldRun, clusterStart, runAfterStart) {
-		goals = append(goals, goal{"a cold run, beyond a cluster's start and a warm run", wall(coldRun) - wall(clusterStart) - wall(runAfterStart), atMost, 5, " s"})
+	if r.has(coldRun, kindStart, warmRun) {
+		goals = append(goals, goal{"a cold run, beyond kind create cluster and a warm run", wall(coldRun) - wall(kindStart) - wall(warmRun), atMost, 5, " s"})
 	}
 	for _, d := range dimensions {
 		if small, large := d.subject(1), d.subject(growthFactor); r.has(small, large) {

@@ -96,18 +96,3 @@ func (b *bench) check(ctx context.Context, origin string, env []string) (sample,
 	}
 	return s, r.covers(b.histories)
 }
-
-// cold times the work on a throwaway cluster, and then the start of a new warm cluster and the work on that.
-func (b *bench) cold(ctx context.Context) {
-	if b.cluster != nil {
-		_ = b.cluster.settle(ctx) // it only shares the machine
-	}
-	b.take(ctx, coldRun, func() (sample, error) { return b.check(ctx, "throwaway", []string{"STAYPUT_WARM=off"}) })
-	env := []string{fmt.Sprintf("STAYPUT_WARM=bench-%d", os.Getpid())}
-	if b.take(ctx, clusterStart, func() (sample, error) { return measure(b.stayputCommand(ctx, env, "cluster", "up"), b.dir) }) {
-		b.take(ctx, runAfterStart, func() (sample, error) { return b.check(ctx, "warm", env) })
-	}
-	if err := b.clusterDown(ctx, env); err != nil {
-		b.failed = append(b.failed, err)
-	}
-}

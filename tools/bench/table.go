@@ -20,7 +20,7 @@ const (
 
 // markdown is a table of the figures, and one of the goals.
 func (r results) markdown(cores int) string {
-	subjects := []subject{warmRun, peerInTurn, peerParallel, bareBuilds, coldRun, clusterStart, runAfterStart}
+	subjects := []subject{warmRun, peerInTurn, peerParallel, bareBuilds, coldRun, kindStart, clusterStart}
 	for _, d := range dimensions {
 		subjects = append(subjects, d.subject(1), d.subject(growthFactor))
 	}

@@ -13,6 +13,7 @@ import (
 
 // tools is the part of stayput's configuration that the peer and the floor share with it.
 type tools struct {
+	NodeImage      string `json:"nodeImage"`
 	Terraform      string `json:"terraform"`
 	ProviderMirror string `json:"providerMirror"`
 
