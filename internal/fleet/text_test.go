@@ -25,3 +25,10 @@ safe: of 1 workspace, 1 no volume
 		t.Errorf("got %q and %v, want %q", &got, err, want)
 	}
 }
+
+func TestJSONDrivesNoTerminalOrRunner(t *testing.T) {
+	var got strings.Builder
+	if err := (&Report{Revision: "##[a\u009b"}).WriteJSON(&got); err != nil || !strings.Contains(got.String(), `"##\u005ba\u009b"`) {
+		t.Errorf("got %q and %v", &got, err)
+	}
+}

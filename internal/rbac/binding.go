@@ -101,13 +101,6 @@ func (b *Binding) WouldAllow(ctx context.Context, place Place, verb, group, reso
 	return false, unread
 }
 
-// WouldAllow is Binding.WouldAllow without a cluster: it takes one of the cluster's own ClusterRoles to allow everything.
-func (r *Rights) WouldAllow(place Place, verb, group, resource, name string) bool {
-	return slices.ContainsFunc(r.grants, func(g grant) bool {
-		return r.holds(g, place) && (g.clusterRole != "" || covers(g.rules, verb, group, resource, name))
-	})
-}
-
 // rules reads a ClusterRole of the cluster's own each time: the set-up, which comes after Bind, may create it or add to it.
 func (b *Binding) rules(ctx context.Context, g grant) ([]rbacv1.PolicyRule, error) {
 	if g.clusterRole == "" {

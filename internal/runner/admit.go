@@ -78,7 +78,8 @@ func (ws *workspace) admit(ctx context.Context, req gate.Request, body []byte) (
 	case err != nil:
 		return gate.Admission{}, err
 	case standing == assume.Absent:
-		return gate.Admission{Allowed: s.job.rights.WouldAllow(ws.place(req.Namespace), req.Verb, req.Resource.Group, req.FullResource(), req.Name)}, nil
+		allowed, err := ws.binding.WouldAllow(ctx, ws.place(req.Namespace), req.Verb, req.Resource.Group, req.FullResource(), req.Name)
+		return gate.Admission{Allowed: allowed}, err
 	case standing == assume.Foreign && s.site.cluster.Origin == cluster.Existing && writes:
 		return gate.Admission{Refusal: fmt.Sprintf("%s %s %s is refused: namespace %s was there before", req.Verb, req.FullResource(), req.Name, req.Namespace)}, nil
 	case req.Resource == ledger.Claims && req.Verb == "get" && ws.waitsFor(req.Name) && s.job.Scenario.Storage.Profile != scenario.LocalPath:
