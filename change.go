@@ -31,9 +31,6 @@ func (c Change) scenario() (*scenario.Scenario, error) {
 		}
 		s.Revisions = append(s.Revisions, rev)
 	}
-	if err := c.checkSet(s); err != nil {
-		return nil, err
-	}
 	for i := range s.Revisions {
 		if err := c.feed(s, &s.Revisions[i]); err != nil {
 			return nil, err
@@ -81,18 +78,20 @@ func chart(where string) *scenario.Chart {
 
 var setPrefix = regexp.MustCompile(`^(\w+):[^=]*=`)
 
-// checkSet refuses a --set for a revision that is not there. Helm would take it for a key, which no chart reads.
-func (c Change) checkSet(s *scenario.Scenario) error {
-	var names []string
+// strayPrefixes says which --set seems to be for a revision that is not there. A key may hold a colon, so it is no error.
+func (c Change) strayPrefixes(s *scenario.Scenario) []string {
+	var names, sentences []string
 	for _, rev := range s.Revisions {
 		names = append(names, rev.Name)
 	}
 	for _, input := range c.Set {
 		if match := setPrefix.FindStringSubmatch(input); match != nil && !slices.Contains(names, match[1]) {
-			return fmt.Errorf("--set: no revision is called %q; %s", match[1], suggest.Hint(match[1], names))
+			sentences = append(sentences, fmt.Sprintf("no revision is called %q, so --set %[1]s:… is taken as a key with a colon, for all revisions; if it is for one, %s",
+				match[1], suggest.Hint(match[1], names)))
 		}
 	}
-	return nil
+	slices.Sort(sentences)
+	return slices.Compact(sentences)
 }
 
 // feed gives a revision its inputs.

@@ -3,6 +3,7 @@ package stayput
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/scenario"
@@ -41,10 +42,27 @@ func TestAnInputForOneRevisionWinsThere(t *testing.T) {
 	}
 }
 
-func TestASetMustNameARevisionThatIsThere(t *testing.T) {
-	for input, ok := range map[string]bool{"nwe:a=b": false, "middle:a=b": false, "new:a=b": true, "new:a:b=c": true, "a.b:c=d": true, "a=b:c=d": true} {
-		if _, err := (Change{Revisions: []string{"a", "b"}, Set: []string{input}}).scenario(); (err == nil) != ok {
-			t.Errorf("%s: got %v", input, err)
+func TestASetForNoRevisionIsAKey(t *testing.T) {
+	for input, c := range map[string]struct{ old, new, says string }{
+		"nwe:a=hunter2": {"nwe:a=hunter2", "nwe:a=hunter2", `no revision is called "nwe", so --set nwe:… is taken as a key`},
+		"neww:a=b":      {"neww:a=b", "neww:a=b", `did you mean "new"?`},
+		"middle:a=b":    {"middle:a=b", "middle:a=b", "use old or new"},
+		"new:a=b":       {"", "a=b", ""},
+		"new:a:b=c":     {"", "a:b=c", ""},
+		"a.b:c=d":       {"a.b:c=d", "a.b:c=d", ""},
+		"a=b:c=d":       {"a=b:c=d", "a=b:c=d", ""},
+	} {
+		change := Change{Revisions: []string{"a", "b"}, Set: []string{input}}
+		s, err := change.scenario()
+		if err != nil {
+			t.Fatalf("%s: %v", input, err)
+		}
+		if before, after := strings.Join(s.Revisions[0].Set, " "), strings.Join(s.Revisions[1].Set, " "); before != c.old || after != c.new {
+			t.Errorf("%s: old gets %q, and new %q", input, before, after)
+		}
+		said := strings.Join(change.strayPrefixes(s), "\n")
+		if !strings.Contains(said, c.says) || (said == "") != (c.says == "") || strings.Contains(said, "hunter2") {
+			t.Errorf("%s: got %q, want %q", input, said, c.says)
 		}
 	}
 }

@@ -60,7 +60,11 @@ func loadConfig(nodeImage string) (config.Config, error) {
 func (s *Session) Close() error { return s.runner.Close() }
 
 // Scenario is a scenario file or a check whose inputs have been read. It can be run once.
-type Scenario struct{ job *runner.Job }
+type Scenario struct {
+	job *runner.Job
+	// assumed says how a doubtful input of a check was read.
+	assumed []string
+}
 
 // Name returns the scenario's name.
 func (s *Scenario) Name() string { return s.job.Scenario.Name }
@@ -123,7 +127,7 @@ func (s *Session) LoadCheck(ctx context.Context, change Change) (*Scenario, erro
 	}
 	loaded, err := s.load(ctx, spec, change.fits)
 	if err == nil {
-		err = undeclared(loaded.job)
+		loaded.assumed, err = change.strayPrefixes(spec), undeclared(loaded.job)
 	}
 	return loaded, err
 }
@@ -142,7 +146,7 @@ func (s *Session) load(ctx context.Context, spec *scenario.Scenario, fits func(s
 		return nil, err
 	}
 	job.Inspect = s.opts.Assert
-	return &Scenario{job}, nil
+	return &Scenario{job: job}, nil
 }
 
 // Run runs scenarios that the session has loaded. It may be called several times, also at once.
@@ -161,6 +165,9 @@ func (s *Session) Run(ctx context.Context, scenarios ...*Scenario) (*Report, err
 	result, err := s.runner.Run(ctx, jobs...)
 	if err != nil {
 		return nil, err
+	}
+	for i, one := range scenarios {
+		result.Scenarios[i].Assumed = slices.Concat(one.assumed, result.Scenarios[i].Assumed)
 	}
 	result.Stayput, result.Shard = Version(), shard
 	result.Conclude()
