@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/finding"
 	"github.com/stayput-project/stayput/internal/report"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 // expand writes out the short names that keep the cases on one line.
@@ -31,12 +31,7 @@ func enter(t *testing.T, all files) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range all {
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(expand(content)), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		testfiles.Write(t, name, expand(content))
 	}
 }
 

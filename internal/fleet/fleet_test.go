@@ -14,6 +14,7 @@ import (
 
 	"github.com/stayput-project/stayput/internal/report"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 func step1(t testing.TB) scenario.Revision { return revision(t, claim("NEW.home", "")+forget+gated) }
@@ -93,13 +94,13 @@ func TestNamesStayHarmless(t *testing.T) {
 func TestVariablesAndOverrides(t *testing.T) {
 	rev := revision(t, claim("NEW.home", ""))
 	group := func() string { return string(survey(t, rev, stateOf(held("NEW.home"))).Workspaces[0].Group) }
-	write(t, rev.Path, map[string]string{"a.auto.tfvars": `namespace = "other"`, "more.json": `{"namespace": "dev"}`})
+	testfiles.Add(t, rev.Path, map[string]string{"a.auto.tfvars": `namespace = "other"`, "more.json": `{"namespace": "dev"}`})
 	got := []string{group()}
 	rev.VarFiles = []string{filepath.Join(rev.Path, "more.json")}
 	got = append(got, group())
 	rev.Vars = map[string]string{"namespace": "third"}
 	got = append(got, group())
-	write(t, rev.Path, map[string]string{"override.tf.json": expand(`{"resource": {"NEW": {"home": {"lifecycle": {"ignore_changes": ["metadata"]}}}}}`)})
+	testfiles.Add(t, rev.Path, map[string]string{"override.tf.json": expand(`{"resource": {"NEW": {"home": {"lifecycle": {"ignore_changes": ["metadata"]}}}}}`)})
 	got = append(got, group())
 	if want := fmt.Sprint([]string{string(destroyed), string(migrated), string(destroyed), string(migrated)}); fmt.Sprint(got) != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -112,7 +113,7 @@ func TestReferencesInJSONStrings(t *testing.T) {
 		`{"data": {"NEW": {"found": {"depends_on": ["terraform_data.v"]}}}}`:                             "is read only after",
 	} {
 		rev := revision(t, claim("NEW.home", "")+forget+gated+`resource "terraform_data" "v" {}`)
-		write(t, rev.Path, map[string]string{"override.tf.json": expand(override)})
+		testfiles.Add(t, rev.Path, map[string]string{"override.tf.json": expand(override)})
 		if r := survey(t, rev, stateOf(held("OLD.home"))); r.Groups[unknown] != 1 || !strings.Contains(written(t, r), want) {
 			t.Errorf("want %q:\n%s", want, written(t, r))
 		}
@@ -121,7 +122,7 @@ func TestReferencesInJSONStrings(t *testing.T) {
 
 func TestFolders(t *testing.T) {
 	dir, done := t.TempDir(), stateOf(held("NEW.home"))
-	write(t, dir, map[string]string{"a.tfstate": done, "a.tfstate.backup": "", "deep/b": done, "README.md": "", ".terraform/terraform.tfstate": ""})
+	testfiles.Add(t, dir, map[string]string{"a.tfstate": done, "a.tfstate.backup": "", "deep/b": done, "README.md": "", ".terraform/terraform.tfstate": ""})
 	for name, target := range map[string]string{"loop": ".", "twin.json": "a.tfstate", "dangling": "nowhere"} {
 		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
@@ -138,7 +139,7 @@ func TestFolders(t *testing.T) {
 
 func TestBadInput(t *testing.T) {
 	states := t.TempDir()
-	write(t, states, map[string]string{"a": stateOf()})
+	testfiles.Add(t, states, map[string]string{"a": stateOf()})
 	misspelt := step1(t)
 	misspelt.Vars = map[string]string{"namespase": "x"}
 	for want, c := range map[string]struct {
@@ -171,7 +172,7 @@ func BenchmarkSurvey(b *testing.B) {
 			rev, dir, size := step1(b), b.TempDir(), 0
 			for i := range n {
 				content := strings.ReplaceAll(stateOf(padding, held([]string{"OLD.home", "NEW.home"}[i%2])), "7c1e", fmt.Sprint(i))
-				write(b, dir, map[string]string{fmt.Sprint(i): content})
+				testfiles.Add(b, dir, map[string]string{fmt.Sprint(i): content})
 				size += len(content)
 			}
 			runtime.GC()

@@ -3,13 +3,12 @@ package fleet
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/fleet/address"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 const (
@@ -94,19 +93,6 @@ func stateOf(objects ...string) string {
 	), ", ") + "]}"
 }
 
-func write(t testing.TB, dir string, files map[string]string) {
-	t.Helper()
-	for name, content := range files {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
 // revision writes a root module, and the modules m and m/n, which have the preamble too.
 func revision(t testing.TB, root string, modules ...string) scenario.Revision {
 	t.Helper()
@@ -114,16 +100,14 @@ func revision(t testing.TB, root string, modules ...string) scenario.Revision {
 	for i, text := range modules {
 		files[[]string{"m", "m/n"}[i]+"/main.tf"] = expand(preamble + text)
 	}
-	dir := t.TempDir()
-	write(t, dir, files)
-	return scenario.Revision{Path: dir}
+	return scenario.Revision{Path: testfiles.Folder(t, files)}
 }
 
 func survey(t *testing.T, rev scenario.Revision, states ...string) *Report {
 	t.Helper()
 	dir := t.TempDir()
 	for i, content := range states {
-		write(t, dir, map[string]string{fmt.Sprintf("%02d.tfstate", i): content})
+		testfiles.Add(t, dir, map[string]string{fmt.Sprintf("%02d.tfstate", i): content})
 	}
 	r, err := Survey(t.Context(), rev, []string{dir})
 	if err != nil {

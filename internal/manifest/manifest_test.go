@@ -2,13 +2,14 @@ package manifest
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 func summary(docs []Document) string {
@@ -106,17 +107,10 @@ status: {phase: Bound}
 }
 
 func TestReadFolder(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{
+	dir := testfiles.Folder(t, map[string]string{
 		"a.yaml": pod, "sub/b.YML": "\n" + pod, "values.yaml": "replicas: 1\n", "notes.txt": pod, ".hidden/c.yaml": pod, "package.json": "{}",
 		"z.json": `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "z"}, "stringData": {"escapes": "\ud83d\ude00 \/"}}`,
-	} {
-		name = filepath.Join(dir, name)
-		_ = os.MkdirAll(filepath.Dir(name), 0o755)
-		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	if docs, err := Read(dir); err != nil || summary(docs) != "Pod/a@1 Pod/a@2 Secret/z@1" {
 		t.Errorf("got %q, %v", summary(docs), err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/stayput-project/stayput/internal/finding"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 // twoRevisions is four lines that every scenario may begin with.
@@ -26,25 +27,15 @@ func scenarioFolder(t *testing.T) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "mes données")
 	for _, name := range []string{"old/main.tf", "new/main.tf", "values.yaml", "role.yaml"} {
-		saveFile(t, filepath.Join(dir, name), "")
+		testfiles.Write(t, filepath.Join(dir, name), "")
 	}
 	t.Chdir(dir)
 	return dir
 }
 
-func saveFile(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func mustLoad(t *testing.T, text string) *Scenario {
 	t.Helper()
-	saveFile(t, "scenario.yaml", text)
+	testfiles.Write(t, "scenario.yaml", text)
 	s, err := Load("scenario.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -144,7 +135,7 @@ func TestCoderRBACIsNoPath(t *testing.T) {
 
 func TestEveryMistakeAtOnceInLineOrder(t *testing.T) {
 	dir := scenarioFolder(t)
-	saveFile(t, "s.yaml", `histores:
+	testfiles.Write(t, "s.yaml", `histores:
   - exsting
   - name: mine
     steps:
@@ -173,7 +164,7 @@ func TestFind(t *testing.T) {
 	scenarioFolder(t)
 	want := []string{"s/a/scenario.yaml", "s/b/deep/scenario.yml", "s/b/x.scenario.yaml", "values.yaml"}
 	for _, name := range append([]string{"s/.git/scenario.yaml", "s/a/._x.scenario.yaml", "s/a/myscenario.yaml"}, want...) {
-		saveFile(t, name, "")
+		testfiles.Write(t, name, "")
 	}
 	got, err := Find("values.yaml", "s/b", "./s/")
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -195,13 +186,13 @@ func TestFind(t *testing.T) {
 func TestLoadAll(t *testing.T) {
 	scenarioFolder(t)
 	const text = "version: 1\nrevisions: [{name: a, path: .}]\n"
-	saveFile(t, "s/a/scenario.yaml", text)
-	saveFile(t, "s/b/scenario.yaml", text)
+	testfiles.Write(t, "s/a/scenario.yaml", text)
+	testfiles.Write(t, "s/b/scenario.yaml", text)
 	if all, err := LoadAll("s"); err != nil || len(all) != 2 || all[1].Name != "b" {
 		t.Fatalf("got %v, %v", all, err)
 	}
-	saveFile(t, "s/b/scenario.yaml", text+"strict: 3")
-	saveFile(t, "s/c/scenario.yaml", text+"name: b")
+	testfiles.Write(t, "s/b/scenario.yaml", text+"strict: 3")
+	testfiles.Write(t, "s/c/scenario.yaml", text+"name: b")
 	want := `"absent" does not exist
 s/b/scenario.yaml:3: strict must be true or false, not "3"
 s/c/scenario.yaml:3: s/b/scenario.yaml is also named "b"; give one of them another name`

@@ -18,6 +18,7 @@ import (
 	"github.com/stayput-project/stayput/internal/driver/terraform/plan"
 	"github.com/stayput-project/stayput/internal/scenario"
 	"github.com/stayput-project/stayput/internal/source"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 const requirements = `terraform {
@@ -34,10 +35,7 @@ func write(t *testing.T, files map[string]string) string {
 		if strings.HasSuffix(name, ".tf") {
 			content = requirements + content
 		}
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-			t.Fatal(err)
-		}
+		testfiles.Write(t, filepath.Join(dir, name), content)
 	}
 	return dir
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/stayput-project/stayput/internal/process"
 	"github.com/stayput-project/stayput/internal/scenario"
 	"github.com/stayput-project/stayput/internal/source"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 const claimTemplate = "# the data\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata:\n  name: {{ .Chart.Name }}-{{ .Chart.Version }}{{ .Values.suffix }}\n"
@@ -43,18 +44,6 @@ func packaged(t *testing.T, name, version string) string {
 		t.Fatal(err)
 	}
 	return buffer.String()
-}
-
-func folder(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		name = filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
 }
 
 // rendered prepares a revision with the real Helm, and lists the objects of its private copy with their places.
@@ -124,7 +113,7 @@ func serve(t *testing.T) *httptest.Server {
 
 func TestChartSources(t *testing.T) {
 	server := serve(t)
-	dir := folder(t, map[string]string{
+	dir := testfiles.Folder(t, map[string]string{
 		"local/Chart.yaml":           chartYAML("app", "1.0.0", "{name: lib, version: '*', repository: 'file://../lib', alias: store}"),
 		"local/charts/lib-0.1.0.tgz": packaged(t, "lib", "0.1.0"),
 		"lib/Chart.yaml":             chartYAML("lib", "0.2.0"),
@@ -174,7 +163,7 @@ func TestALoginGoesOnlyToTheChartsOwnRepository(t *testing.T) {
 		repository.ServeHTTP(w, r)
 	}))
 	defer server.Close()
-	dir := folder(t, map[string]string{"app/Chart.yaml": chartYAML("app", "1.0.0", "{name: db, version: 1.0.0, repository: '"+server.URL+"'}")})
+	dir := testfiles.Folder(t, map[string]string{"app/Chart.yaml": chartYAML("app", "1.0.0", "{name: db, version: 1.0.0, repository: '"+server.URL+"'}")})
 	for _, rev := range []scenario.Revision{{Path: "app"}, {Chart: &scenario.Chart{Name: "db", Repository: server.URL}}} {
 		rev.Dir, rev.HelmFlags = dir, []string{"--username=me", "--password=hunter2"}
 		if _, err := rendered(t, rev, ""); err != nil || sawLogin.Load() != (rev.Chart != nil) {
@@ -186,7 +175,7 @@ func TestALoginGoesOnlyToTheChartsOwnRepository(t *testing.T) {
 func TestWhoseFaultItIs(t *testing.T) {
 	server, closed := serve(t), serve(t)
 	closed.Close()
-	dir := folder(t, map[string]string{
+	dir := testfiles.Folder(t, map[string]string{
 		"good/Chart.yaml": chartYAML("app", "1.0.0"), "broken/Chart.yaml": "name: [", "cut.tgz": "not gzip", "list.yaml": "- a",
 		"lonely/Chart.yaml": chartYAML("app", "1.0.0", "{name: lib, repository: 'file://../gone'}"),
 		"loop/Chart.yaml":   chartYAML("loop", "1.0.0", "{name: loop, repository: 'file://.'}"),

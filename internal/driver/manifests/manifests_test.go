@@ -3,7 +3,6 @@ package manifests
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,26 +11,15 @@ import (
 	"github.com/stayput-project/stayput/internal/object"
 	"github.com/stayput-project/stayput/internal/scenario"
 	"github.com/stayput-project/stayput/internal/source"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 const claim = "# the data\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}\n"
 
-func folder(t *testing.T, files map[string]string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		name = filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
-
 // describe loads and prepares the folder app, and lists its objects with their places.
 func describe(t *testing.T, files map[string]string) (string, error) {
 	t.Helper()
-	rev := scenario.Revision{Path: "app", Dir: folder(t, files)}
+	rev := scenario.Revision{Path: "app", Dir: testfiles.Folder(t, files)}
 	tree, err := source.Open(t.Context(), rev, t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -103,7 +91,7 @@ func TestWhatIsRefusedAndWhatIsBroken(t *testing.T) {
 }
 
 func TestDetect(t *testing.T) {
-	dir := folder(t, map[string]string{
+	dir := testfiles.Folder(t, map[string]string{
 		"plain/sub/a.yml": claim, "kustomized/Kustomization": "", "values/values.yaml": "kind: Deployment",
 		"chart/Chart.yaml": "name: x", "chart/templates/a.yaml": claim,
 	})

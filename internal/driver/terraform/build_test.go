@@ -20,6 +20,7 @@ import (
 	"github.com/stayput-project/stayput/internal/driver/terraform/plan"
 	"github.com/stayput-project/stayput/internal/process"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 const everyChangeBefore = `
@@ -176,8 +177,9 @@ func apiServer(t *testing.T, ws *driver.Workspace, seen func(*http.Request)) (ur
 		http.Error(w, "no", http.StatusForbidden)
 	}))
 	t.Cleanup(server.Close)
-	ws.Kubeconfig = filepath.Join(files{"config": fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
-		"clusters": [{"name": "c", "cluster": {"server": %q}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, server.URL)}.write(t), "config")
+	ws.Kubeconfig = filepath.Join(t.TempDir(), "config")
+	testfiles.Write(t, ws.Kubeconfig, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
+		"clusters": [{"name": "c", "cluster": {"server": %q}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, server.URL))
 	return server.URL
 }
 

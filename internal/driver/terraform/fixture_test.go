@@ -10,25 +10,11 @@ import (
 	"github.com/stayput-project/stayput/internal/driver"
 	"github.com/stayput-project/stayput/internal/scenario"
 	"github.com/stayput-project/stayput/internal/source"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 // files are the contents of a fixture, by path. The revision is in its folder "root".
 type files map[string]string
-
-func (fs files) write(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	for name, content := range fs {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
-}
 
 type fixture struct {
 	files files
@@ -45,7 +31,7 @@ func (f fixture) load(t *testing.T) (*Revision, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir := f.files.write(t)
+	dir := testfiles.Folder(t, f.files)
 	cfg.ModuleMirror = filepath.Join(dir, "mirror")
 	f.rev.Name, f.rev.Path, f.rev.Dir = "new", "root", dir
 	for i, name := range f.rev.VarFiles {

@@ -15,6 +15,7 @@ import (
 	"github.com/stayput-project/stayput/internal/config"
 	"github.com/stayput-project/stayput/internal/driver"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 func TestVariablesInOrderOfPrecedence(t *testing.T) {
@@ -181,7 +182,7 @@ func TestARejectedAssumptionAsksForAValue(t *testing.T) {
 
 // repository makes a git repository of files, and returns its address as a module source.
 func repository(t *testing.T, content files) string {
-	dir := content.write(t)
+	dir := testfiles.Folder(t, content)
 	script := "git init -q && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm t"
 	git := exec.Command("/bin/sh", "-c", script)
 	git.Dir = dir
