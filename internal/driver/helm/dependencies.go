@@ -86,8 +86,8 @@ func (r *revision) findDependency(ctx context.Context, d dependency, original st
 	if alias := strings.TrimPrefix(strings.TrimPrefix(d.Repository, "alias:"), "@"); alias != d.Repository {
 		reference.Name, reference.Repository = alias+"/"+d.Name, ""
 	}
-	// As in Helm, a login given by flags is for the revision's own chart. A dependency's repository may be a stranger's.
-	archive, err := r.fetch(ctx, reference, r.flags.without("username", "password"))
+	// A chart in a folder needs no login of its own, so one given by flags is for its dependencies.
+	archive, err := r.fetch(ctx, reference)
 	if errors.Is(err, errNoSuchChart) {
 		return "", fmt.Errorf("%w: %w", driver.ErrRevision, err)
 	}

@@ -31,7 +31,7 @@ func checkReference(c scenario.Chart) error {
 }
 
 // fetch returns the path of a chart's archive: in the mirror, or else as Helm pulls it.
-func (r *revision) fetch(ctx context.Context, c scenario.Chart, given flags) (string, error) {
+func (r *revision) fetch(ctx context.Context, c scenario.Chart) (string, error) {
 	if strings.HasPrefix(c.Repository, "oci://") {
 		c.Name, c.Repository = strings.TrimSuffix(c.Repository, "/")+"/"+c.Name, ""
 	}
@@ -40,14 +40,14 @@ func (r *revision) fetch(ctx context.Context, c scenario.Chart, given flags) (st
 		r.assume("%s comes from the chart mirror.", filepath.Base(archive))
 		return archive, nil
 	}
-	archive, err := r.pull(ctx, c, given)
+	archive, err := r.pull(ctx, c)
 	if err != nil {
 		return "", fmt.Errorf("fetching the chart %s: %w", strings.TrimSpace(source.WithoutLogins(c.Name)+" "+c.Version), err)
 	}
 	return archive, nil
 }
 
-func (r *revision) pull(ctx context.Context, c scenario.Chart, given flags) (string, error) {
+func (r *revision) pull(ctx context.Context, c scenario.Chart) (string, error) {
 	dir, err := os.MkdirTemp(r.options.Dir, "pull-")
 	if err != nil {
 		return "", err
@@ -58,7 +58,7 @@ func (r *revision) pull(ctx context.Context, c scenario.Chart, given flags) (str
 		c.Name, c.Repository = alias+"/"+c.Name, ""
 	}
 	pull := []string{"pull", c.Name, "--destination", dir, "--version", c.Version, "--repo", c.Repository}
-	commands := [][]string{append(pull, given.arguments(forFetch)...)}
+	commands := [][]string{append(pull, r.flags.arguments(forFetch)...)}
 	if alias, _, _ := strings.Cut(c.Name, "/"); c.Repository == "" && !strings.Contains(c.Name, "://") {
 		env = append(env, lend(home, repositoriesVariable, repositoriesFile)...)
 		commands = append([][]string{{"repo", "update", alias}}, commands...)

@@ -141,7 +141,3 @@ func (all flags) on(names ...string) bool {
 	}
 	return slices.ContainsFunc(names, func(name string) bool { return state[name] })
 }
-
-func (all flags) without(names ...string) flags {
-	return slices.DeleteFunc(slices.Clone(all), func(f flag) bool { return slices.Contains(names, f.name) })
-}

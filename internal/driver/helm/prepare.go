@@ -63,7 +63,7 @@ func (r *revision) assemble(ctx context.Context) error {
 	var err error
 	origins := map[string]string{}
 	if r.Chart != nil {
-		if r.path, err = r.fetch(ctx, *r.Chart, r.flags); errors.Is(err, errNoSuchChart) {
+		if r.path, err = r.fetch(ctx, *r.Chart); errors.Is(err, errNoSuchChart) {
 			return fmt.Errorf("%w: %w", driver.ErrInput, err)
 		}
 		shown = filepath.Base(r.path)

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/config"
@@ -30,13 +29,13 @@ func chartYAML(name, version string, dependencies ...string) string {
 }
 
 // packaged returns the archive of a chart that has one claim.
-func packaged(t *testing.T, name, version string) string {
+func packaged(t *testing.T, name, version string, dependencies ...string) string {
 	t.Helper()
 	var buffer bytes.Buffer
 	zipped := gzip.NewWriter(&buffer)
 	archive := tar.NewWriter(zipped)
 	var err error
-	for _, file := range [][2]string{{"Chart.yaml", chartYAML(name, version)}, {"templates/claim.yaml", claimTemplate}} {
+	for _, file := range [][2]string{{"Chart.yaml", chartYAML(name, version, dependencies...)}, {"templates/claim.yaml", claimTemplate}} {
 		err = errors.Join(err, archive.WriteHeader(&tar.Header{Name: name + "/" + file[0], Size: int64(len(file[1])), Mode: 0o644}))
 		_, _ = archive.Write([]byte(file[1]))
 	}
@@ -46,8 +45,8 @@ func packaged(t *testing.T, name, version string) string {
 	return buffer.String()
 }
 
-// rendered prepares a revision with the real Helm, and lists the objects of its private copy with their places.
-func rendered(t *testing.T, rev scenario.Revision, mirror string) (string, error) {
+// prepared prepares a revision with the real Helm.
+func prepared(t *testing.T, rev scenario.Revision, mirror string) (*revision, error) {
 	t.Helper()
 	cfg, err := config.Load()
 	if err != nil {
@@ -62,12 +61,18 @@ func rendered(t *testing.T, rev scenario.Revision, mirror string) (string, error
 	}
 	loaded, err := Load(t.Context(), rev, tree, driver.Options{Config: cfg, Dir: t.TempDir()})
 	if err != nil {
+		return nil, err
+	}
+	return loaded.(*revision), loaded.Prepare(t.Context())
+}
+
+// rendered lists the objects of a revision's private copy, with their places.
+func rendered(t *testing.T, rev scenario.Revision, mirror string) (string, error) {
+	t.Helper()
+	r, err := prepared(t, rev, mirror)
+	if err != nil {
 		return "", err
 	}
-	if err := loaded.Prepare(t.Context()); err != nil {
-		return "", err
-	}
-	r := loaded.(*revision)
 	out, err := r.run(t.Context(), process.Environment(t.TempDir()), append([]string{"template", r.path}, r.flags.arguments(forTemplate)...)...)
 	if err != nil || out.ExitCode != 0 {
 		t.Fatalf("helm template: %v: %s", err, out.Stderr)
@@ -153,22 +158,41 @@ func TestChartSources(t *testing.T) {
 	}
 }
 
-func TestALoginGoesOnlyToTheChartsOwnRepository(t *testing.T) {
-	var sawLogin atomic.Bool
-	repository := serve(t).Config.Handler
+// private serves only those who have the login.
+func private(t *testing.T, handler http.Handler) *httptest.Server {
+	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, _, ok := r.BasicAuth(); ok {
-			sawLogin.Store(true)
+		if user, password, _ := r.BasicAuth(); user != "me" || password != "hunter2" {
+			http.Error(w, "no", http.StatusUnauthorized)
+			return
 		}
-		repository.ServeHTTP(w, r)
+		handler.ServeHTTP(w, r)
 	}))
-	defer server.Close()
+	t.Cleanup(server.Close)
+	return server
+}
+
+var login = []string{"--username=me", "--password=hunter2"}
+
+func TestTheLoginOfALocalChartIsForItsDependencies(t *testing.T) {
+	server := private(t, serve(t).Config.Handler)
 	dir := testfiles.Folder(t, map[string]string{"app/Chart.yaml": chartYAML("app", "1.0.0", "{name: db, version: 1.0.0, repository: '"+server.URL+"'}")})
-	for _, rev := range []scenario.Revision{{Path: "app"}, {Chart: &scenario.Chart{Name: "db", Repository: server.URL}}} {
-		rev.Dir, rev.HelmFlags = dir, []string{"--username=me", "--password=hunter2"}
-		if _, err := rendered(t, rev, ""); err != nil || sawLogin.Load() != (rev.Chart != nil) {
-			t.Errorf("path %q: the repository saw a login: %v; %v", rev.Path, sawLogin.Load(), err)
-		}
+	if got, err := rendered(t, scenario.Revision{Dir: dir, Path: "app", HelmFlags: login}, ""); err != nil || !strings.HasPrefix(got, "db-1.0.0@") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestTheLoginOfAFetchedChartGoesToNoOtherHost(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("the dependency's repository was asked for %s", r.URL)
+	}))
+	defer other.Close()
+	own := private(t, http.FileServer(http.Dir(testfiles.Folder(t, map[string]string{
+		"index.yaml":    "apiVersion: v1\nentries:\n  app:\n  - {apiVersion: v2, name: app, version: 1.0.0, urls: [app-1.0.0.tgz]}\n",
+		"app-1.0.0.tgz": packaged(t, "app", "1.0.0", "{name: db, version: 1.0.0, repository: '"+other.URL+"'}"),
+	}))))
+	if _, err := prepared(t, scenario.Revision{Chart: &scenario.Chart{Name: "app", Repository: own.URL}, HelmFlags: login}, ""); err != nil {
+		t.Error(err)
 	}
 }
 
