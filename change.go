@@ -51,11 +51,16 @@ func revisionName(index, count int) string {
 	return fmt.Sprintf("middle%d", index)
 }
 
+var pathless = regexp.MustCompile(`^(oci|https?)://[^/]*$`)
+
 // chart reads oci://HOST/NAME[@VERSION], https://REPOSITORY/NAME[@VERSION] and REPO/NAME@VERSION.
 // It returns nil for anything else.
 func chart(where string) *scenario.Chart {
 	if _, err := os.Stat(where); err == nil {
 		return nil
+	}
+	if pathless.MatchString(where) { // an @ in it ends a login, which must stay whole to be kept out of messages
+		return &scenario.Chart{Name: where}
 	}
 	name, version := where, ""
 	if i := strings.LastIndex(where, "@"); i > strings.LastIndex(where, "/") && !strings.Contains(where[i:], ":") {

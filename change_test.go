@@ -15,6 +15,8 @@ func TestChartReferences(t *testing.T) {
 		"oci://registry.example/app@sha256:abc":        {Name: "oci://registry.example/app@sha256:abc"},
 		"https://charts.example/stable/app@2":          {Repository: "https://charts.example/stable", Name: "app", Version: "2"},
 		"https://charts.example/app-1.tgz":             {Name: "https://charts.example/app-1.tgz"},
+		"https://me:pw@charts.example":                 {Name: "https://me:pw@charts.example"},
+		"oci://me:pw@registry.example/app@1":           {Name: "oci://me:pw@registry.example/app", Version: "1"},
 		"stable/app@1.0":                               {Name: "stable/app", Version: "1.0"},
 		"stable/app":                                   nil,
 		"HEAD@{1}:chart":                               nil,

@@ -65,7 +65,7 @@ type revision struct {
 
 func (r *revision) source() string {
 	if r.Chart != nil {
-		return strings.TrimSpace(r.Chart.Name + " " + r.Chart.Version)
+		return strings.TrimSpace(source.WithoutLogins(r.Chart.Name) + " " + r.Chart.Version)
 	}
 	return shorten(r.Path)
 }

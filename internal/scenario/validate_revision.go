@@ -38,7 +38,8 @@ func (v *validator) revisionSource(r *Revision) {
 	case r.Path == "":
 		v.errorf(r, "a revision needs the key \"path\", or \"chart\"")
 	case strings.Contains(r.Path, "://"):
-		v.errorf(&r.Path, "%q is an address, not a folder or git's REF:PATH; a chart's address goes under the key \"chart\"", r.Path)
+		// It may hold a login, so it is not repeated.
+		v.errorf(&r.Path, "the path is an address, not a folder or git's REF:PATH; a chart's address goes under the key \"chart\"")
 	case !r.inGit():
 		v.exists(&r.Path, within(r.Dir, r.Path), true)
 	}

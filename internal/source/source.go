@@ -42,6 +42,9 @@ func Open(ctx context.Context, rev scenario.Revision, scratchDir string) (*Tree,
 	if err == nil {
 		return &Tree{Dir: resolved, Root: repositoryRoot(resolved), named: rev.Path}, nil
 	}
+	if shown := WithoutLogins(rev.Path); shown != rev.Path && strings.Contains(rev.Path, "://") {
+		return nil, fmt.Errorf("%s is an address, not a folder or git's REF:PATH; clone it, and name the folder", shown)
+	}
 	if ref, path, ok := cut(rev.Path); ok {
 		tree, err := openGit(ctx, base, ref, path, scratchDir)
 		if err != nil {

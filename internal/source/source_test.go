@@ -204,3 +204,24 @@ func TestWithoutLogins(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestOnlyALoginIsRemoved(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://me:hun/ter2@host/app@1": "https://host/app@1",
+		"oci://host:5000/app@sha256:0a":  "oci://host:5000/app@sha256:0a",
+		"oci://[::1]:5000/app@1":         "oci://[::1]:5000/app@1",
+	} {
+		if got := WithoutLogins(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAnAddressIsRefusedWithoutItsLogin(t *testing.T) {
+	for _, path := range []string{"ssh://me:hunter2@git.test/a.git", "git::https://me:hunter2@git.test/a.git"} {
+		_, err := Open(t.Context(), scenario.Revision{Path: path, Dir: t.TempDir()}, t.TempDir())
+		if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "//git.test/a.git") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

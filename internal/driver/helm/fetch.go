@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -48,6 +49,9 @@ func (r *revision) fetch(ctx context.Context, c scenario.Chart) (string, error) 
 }
 
 func (r *revision) pull(ctx context.Context, c scenario.Chart) (string, error) {
+	if err := cmp.Or(checkAddress(c.Name), checkAddress(c.Repository)); err != nil {
+		return "", err
+	}
 	dir, err := os.MkdirTemp(r.options.Dir, "pull-")
 	if err != nil {
 		return "", err
@@ -81,6 +85,18 @@ func (r *revision) pull(ctx context.Context, c scenario.Chart) (string, error) {
 		}
 	}
 	return "", cmp.Or(err, errors.New("helm pull left no archive"))
+}
+
+// checkAddress refuses what Helm would refuse too, in words that quote a login without the scheme that marks it as one.
+func checkAddress(address string) error {
+	switch parsed, err := url.Parse(address); {
+	case !strings.Contains(address, "://"):
+	case err != nil:
+		return errors.New("its address is not valid; in a login, write characters such as / and # with percent signs")
+	case parsed.Scheme == "oci" && parsed.User != nil:
+		return errors.New("an oci:// address cannot hold a login; use helm registry login, or the Helm flags --username and --password")
+	}
+	return nil
 }
 
 // inMirror returns the mirror's NAME-VERSION.tgz of the highest version that fits, or "".

@@ -232,3 +232,23 @@ func TestWhoseFaultItIs(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedPullShowsNoLogin(t *testing.T) {
+	host := serve(t).Listener.Addr().String()
+	for _, tool := range []string{"helm", "helm@3"} {
+		for _, c := range []scenario.Chart{
+			{Name: "oci://me:hunter2@" + host + "/gone", Version: "1.0.0"},
+			{Name: "oci://me:hunter2@" + host + "/gone"},
+			{Name: "oci://me:hunter2@" + host},
+			{Name: "gone", Repository: "oci://me:hunter2@" + host, Version: "1.0.0"},
+			{Name: "http://me:hunter2@" + host + "/gone.tgz"},
+			{Name: "gone", Repository: "http://me:hunter2@" + host},
+			{Name: "gone", Repository: "http://me:hunter2/2@" + host},
+		} {
+			_, err := prepared(t, scenario.Revision{Tool: tool, Chart: &c, HelmFlags: []string{"--plain-http"}}, "")
+			if err == nil || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("%s, %v: got %v", tool, c, err)
+			}
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/stayput-project/stayput/internal/process"
+	"github.com/stayput-project/stayput/internal/source"
 )
 
 // The limits on a build's log and on the text of its failure.
@@ -88,9 +89,9 @@ var (
 	sourcePlace  = regexp.MustCompile(`(?m)^\s+on (.+) line (\d+)`)
 )
 
-// errorText is what a command without -json said of its errors, one to a line, with the user's file names.
+// errorText is what a command without -json said of its errors, one to a line, with the user's file names and without logins.
 func (r *Revision) errorText(out process.Output) string {
-	text := quotedSource.ReplaceAllString(string(out.Stderr), "")
+	text := quotedSource.ReplaceAllString(source.WithoutLogins(string(out.Stderr)), "")
 	text = sourcePlace.ReplaceAllStringFunc(text, func(place string) string {
 		match := sourcePlace.FindStringSubmatch(place)
 		return fmt.Sprintf(" on %s line %s", r.stage.display(r.root.Path(match[1])), match[2])
