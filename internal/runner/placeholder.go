@@ -2,24 +2,11 @@ package runner
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"github.com/stayput-project/stayput/internal/manifest"
 	"github.com/stayput-project/stayput/internal/scenario"
 )
-
-var placeholder = regexp.MustCompile(`\$\{\{\s*(.*?)\s*\}\}`)
-
-// fill replaces each placeholder by its value. One without a value stays, so that an error shows it.
-func fill(text string, value func(name string) string) string {
-	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
-		if v := value(placeholder.FindStringSubmatch(match)[1]); v != "" {
-			return v
-		}
-		return match
-	})
-}
 
 func (w *walk) placeholder(name, namespace string) string {
 	switch kind, key, _ := strings.Cut(name, "."); {
@@ -36,7 +23,7 @@ func (w *walk) placeholder(name, namespace string) string {
 }
 
 func (w *walk) expand(text, namespace string) string {
-	return fill(text, func(name string) string { return w.placeholder(name, namespace) })
+	return scenario.Fill(text, func(name string) string { return w.placeholder(name, namespace) })
 }
 
 // expandStep fills in all of a step's texts. The values are names and addresses, which JSON need not escape.
@@ -52,13 +39,13 @@ func (w *walk) expandStep(step scenario.Step) scenario.Step {
 // documents returns the objects of an apply step, with their placeholders filled in.
 func documents(step scenario.Apply, value func(name string) string) ([]manifest.Document, error) {
 	if step.File == "" {
-		return manifest.Parse("the step's manifest", []byte(fill(step.Manifest, value)))
+		return manifest.Parse("the step's manifest", []byte(scenario.Fill(step.Manifest, value)))
 	}
 	docs, err := manifest.Read(step.File)
 	for _, doc := range docs {
 		text, err := doc.Object.MarshalJSON()
 		if err == nil {
-			err = doc.Object.UnmarshalJSON([]byte(fill(string(text), value)))
+			err = doc.Object.UnmarshalJSON([]byte(scenario.Fill(string(text), value)))
 		}
 		if err != nil {
 			return nil, err

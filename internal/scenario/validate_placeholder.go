@@ -8,13 +8,7 @@ import (
 	"strings"
 )
 
-var (
-	placeholderSyntax = regexp.MustCompile(`\$\{\{\s*(.*?)\s*\}\}`)
-	serviceName       = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
-)
-
-// withoutPlaceholders puts a plain word for each placeholder, so that the rest of a text can be checked.
-func withoutPlaceholders(text string) string { return placeholderSyntax.ReplaceAllString(text, "x") }
+var serviceName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 func (v *validator) placeholders() {
 	known := []string{"namespace", "workspace"}

@@ -120,7 +120,7 @@ func (b *build) release(ctx context.Context) error {
 	}
 	// NOTES.txt often prints passwords.
 	status, _, _ := strings.Cut(string(out.Stdout), "\nNOTES:")
-	b.result.Log = cut(status+"\n"+string(out.Stderr), maxLog)
+	b.result.Log = process.Cut(status+"\n"+string(out.Stderr), maxLog)
 	if b.history, err = readHistory(ctx, b.ws.REST, b.at); err != nil && out.ExitCode == 0 {
 		return err
 	}

@@ -26,21 +26,13 @@ var (
 	clusterFault  = regexp.MustCompile(`(?i)cluster unreachable|etcdserver: |the server is currently unable to handle|apiserver is shutting down|bad gateway`)
 )
 
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	// At a space, so that no secret is cut in two and slips past the caller's removal.
-	return text[:max(strings.LastIndexAny(text[:limit], " \n"), 0)] + " …"
-}
-
 // errorText is Helm's error on one line, without the warnings before it.
 func errorText(out process.Output) string {
 	text := string(out.Stderr)
 	if at := errorStart.FindStringIndex(text); at != nil {
 		text = text[at[1]:]
 	}
-	return cut(strings.Join(strings.Fields(debugHint.ReplaceAllString(text, "")), " "), maxMessage)
+	return process.Cut(strings.Join(strings.Fields(debugHint.ReplaceAllString(text, "")), " "), maxMessage)
 }
 
 // blame makes a failed request the build's failure, unless the cluster gave no answer.

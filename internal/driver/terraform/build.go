@@ -9,6 +9,7 @@ import (
 
 	"github.com/stayput-project/stayput/internal/driver"
 	"github.com/stayput-project/stayput/internal/driver/terraform/plan"
+	"github.com/stayput-project/stayput/internal/process"
 	"github.com/stayput-project/stayput/internal/scenario"
 )
 
@@ -41,7 +42,7 @@ func (r *Revision) BuildWith(ctx context.Context, ws driver.Workspace, req drive
 
 // finish completes a result.
 func (f *folder) finish(result driver.Result, err error) (driver.Result, error) {
-	result.Log = cut(result.Log, maxLog)
+	result.Log = process.Cut(result.Log, maxLog)
 	result.Secrets = slices.Compact(slices.Sorted(slices.Values(f.secrets)))
 	return result, err
 }

@@ -35,7 +35,7 @@ func (r *Revision) failure(t transcript, out process.Output) (*driver.Failure, e
 	var messages, refused []string
 	for _, d := range t.errors {
 		if isFault(d.text()) {
-			return nil, fmt.Errorf("%s could not do its work: %s", r.tool.name, cut(d.text(), maxMessage))
+			return nil, fmt.Errorf("%s could not do its work: %s", r.tool.name, process.Cut(d.text(), maxMessage))
 		}
 		refused = append(refused, r.refusalsIn(d.text())...)
 		refused = append(refused, r.rejectedAssumptions(d)...)
@@ -47,7 +47,7 @@ func (r *Revision) failure(t transcript, out process.Output) (*driver.Failure, e
 		return nil, r.inputError("%s", strings.Join(slices.Compact(slices.Sorted(slices.Values(refused))), "\n"))
 	}
 	first := t.errors[0]
-	f := &driver.Failure{Message: cut(strings.Join(messages, "\n"), maxMessage), Address: first.Address}
+	f := &driver.Failure{Message: process.Cut(strings.Join(messages, "\n"), maxMessage), Address: first.Address}
 	if at := first.Range; at != nil && filepath.Base(at.Filename) != valuesFile {
 		f.Location = driver.Location{File: r.stage.display(r.root.Path(at.Filename)), Line: at.Start.Line}
 	}

@@ -70,19 +70,6 @@ func readTranscript(out process.Output) transcript {
 	return t
 }
 
-// cut shortens a text to about limit bytes. It cuts between words, so that no part of a secret is left unrecognised.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	head, tail := text[:limit/2], text[len(text)-limit/2:]
-	head = head[:strings.LastIndexAny(head, " \n")+1]
-	if i := strings.IndexAny(tail, " \n"); i >= 0 {
-		return head + "[…]" + tail[i:]
-	}
-	return head + "[…]"
-}
-
 var (
 	// The tool quotes source lines by number, and they may hold a secret.
 	quotedSource = regexp.MustCompile(`(?m)^\s*(\d+:|[│├]).*$`)
@@ -103,5 +90,5 @@ func (r *Revision) errorText(out process.Output) string {
 	for i, part := range parts {
 		parts[i] = oneLine(strings.Replace(strings.TrimSpace(part), "\n\n", ": ", 1))
 	}
-	return cut(strings.Join(slices.Compact(parts), "\n"), maxMessage)
+	return process.Cut(strings.Join(slices.Compact(parts), "\n"), maxMessage)
 }

@@ -21,7 +21,7 @@ var crashed = regexp.MustCompile(`(TERRAFORM|OPENTOFU) CRASH|(?m)^(panic|fatal e
 func (s session) run(ctx context.Context, args ...string) (process.Output, error) {
 	out, err := process.Run(ctx, process.Command{Path: s.tool.path, Args: args, Env: s.env, Dir: s.dir})
 	if err == nil && out.ExitCode != 0 && crashed.Match(out.Stderr) {
-		err = fmt.Errorf("%s %s crashed: %s", s.tool.name, args[0], cut(string(out.Stderr), maxMessage))
+		err = fmt.Errorf("%s %s crashed: %s", s.tool.name, args[0], process.Cut(string(out.Stderr), maxMessage))
 	}
 	return out, err
 }
