@@ -211,3 +211,12 @@ func watchHeap() func() uint64 {
 		return <-result
 	}
 }
+
+func TestVariableFilesAreReadAsACheckReadsThem(t *testing.T) {
+	rev := revision(t, claim("NEW.home", ""))
+	testfiles.Add(t, rev.Path, map[string]string{"folder.auto.tfvars/x": "", "values": `{"namespace": "other"}`})
+	rev.VarFiles = list(filepath.Join(rev.Path, "values"))
+	if r := survey(t, rev, stateOf(held("NEW.home"))); r.Groups[destroyed] != 1 {
+		t.Error(written(t, r))
+	}
+}

@@ -17,7 +17,7 @@ var (
 
 // Detect reports whether dir holds a Coder template: a configuration that uses the coder provider, itself or in a local module.
 func Detect(dir string) bool {
-	return terraform.Detect(dir) && usesCoder(terraform.Folder(dir), map[string]bool{})
+	return terraform.Detect(dir) && usesCoder(module.Folder(dir), map[string]bool{})
 }
 
 func usesCoder(dir string, seen map[string]bool) bool {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -58,20 +57,8 @@ var _ interface {
 
 // Detect reports whether dir holds a Terraform or OpenTofu configuration, or is a file of one.
 func Detect(dir string) bool {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		ext := filepath.Ext(strings.TrimSuffix(dir, ".json"))
-		return ext == ".tf" || ext == ".tofu"
-	}
-	names, _ := module.FileNames(dir, true)
+	names, _ := module.FileNames(module.Folder(dir), true)
 	return len(names) > 0
-}
-
-// Folder is the folder of the configuration at path, which may be one of its files.
-func Folder(path string) string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return filepath.Dir(path)
-	}
-	return path
 }
 
 // Load makes the private copy of a revision, and checks its inputs.
@@ -97,7 +84,7 @@ func Open(_ context.Context, rev scenario.Revision, tree *source.Tree, opts driv
 	if !Detect(tree.Dir) {
 		return nil, r.inputError("%s has no .tf file", tree.Display(tree.Dir))
 	}
-	if r.tool, err = chooseTool(rev.Tool, Folder(tree.Dir), opts.Config); err != nil {
+	if r.tool, err = chooseTool(rev.Tool, module.Folder(tree.Dir), opts.Config); err != nil {
 		return nil, r.inputError("%v", err)
 	}
 	if err := r.checkPins(); err != nil {

@@ -41,7 +41,7 @@ func newStage(tree *source.Tree, dir string, tofu bool, allow []string) (*stage,
 	if base, err = filepath.EvalSymlinks(base); err != nil {
 		return nil, err
 	}
-	root := filepath.Join(base, Folder(tree.Dir))
+	root := filepath.Join(base, module.Folder(tree.Dir))
 	return &stage{tree: tree, base: base, root: root, top: root, tofu: tofu, keepState: slices.Contains(allow, "terraform_remote_state")}, nil
 }
 

@@ -5,17 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -43,9 +38,7 @@ const (
 // variable is a variable of the root module.
 type variable struct {
 	name string
-	kind cty.Type
-	// literal is set if -var takes its text as a string, not as an expression.
-	literal              bool
+	module.Constraint
 	sensitive, ephemeral bool
 	source               valueSource
 	value                cty.Value
@@ -81,7 +74,7 @@ func (r *Revision) readInputs() error {
 			r.inputs = append(r.inputs, declare(d))
 		}
 	}
-	for _, path := range autoVarFiles(r.stage.root) {
+	for _, path := range module.AutoVarFiles(r.stage.root) {
 		text, err := decode(path)
 		if err == nil {
 			err = r.readVarFile(path, text, fromRevision)
@@ -122,10 +115,10 @@ func (r *Revision) settle(v *variable) error {
 	if v.source == fromNowhere {
 		v.assume(r.root.Declaration("var."+v.name), slices.Contains(r.modules[r.stage.root].Unneeded, v.name))
 	}
-	if typed, err := convert.Convert(v.value, v.kind); err == nil && v.literal {
+	if typed, err := convert.Convert(v.value, v.Type); err == nil && v.Literal {
 		v.value = typed
 	} else if err != nil && (v.source == fromFlag || v.source == fromFile) {
-		return r.inputError("variable %s must be of type %s: %v", v.name, typeexpr.TypeString(v.kind), err)
+		return r.inputError("variable %s must be of type %s: %v", v.name, typeexpr.TypeString(v.Type), err)
 	}
 	for _, text := range stringsIn(v.value) {
 		if err := r.stage.notice(r.stage.root, text); err != nil {
@@ -137,15 +130,8 @@ func (r *Revision) settle(v *variable) error {
 
 func declare(d module.Declaration) *variable {
 	v := &variable{
-		name: d.Name(), kind: cty.DynamicPseudoType, literal: true, value: cty.DynamicVal,
+		name: d.Name(), Constraint: module.ConstraintOf(d.Attribute("type")), value: cty.DynamicVal,
 		sensitive: d.Attribute("sensitive").Literal() == "true", ephemeral: d.Attribute("ephemeral").Literal() == "true",
-	}
-	if a := d.Attribute("type"); a != nil {
-		// The tool itself rejects a type that is wrong.
-		if kind, _, diags := typeexpr.TypeConstraintWithDefaults(a.Expr); !diags.HasErrors() {
-			v.kind = kind
-		}
-		v.literal = v.kind.IsPrimitiveType()
 	}
 	if a := d.Attribute("default"); a != nil {
 		v.source = fromDefault
@@ -160,7 +146,7 @@ var namespaceLike = regexp.MustCompile(`(?i)(^|[_-])(namespace([_-]name)?|ns)$`)
 
 // assume gives a value to a variable that is about the cluster, which is stayput's and not the user's.
 func (v *variable) assume(d module.Declaration, unneeded bool) {
-	takes := func(kind cty.Type) bool { return v.kind == kind || v.kind == cty.DynamicPseudoType }
+	takes := func(kind cty.Type) bool { return v.Type == kind || v.Type == cty.DynamicPseudoType }
 	switch {
 	case namespaceLike.MatchString(v.name) && takes(cty.String):
 		v.source, v.assumed = fromNamespace, "is the workspace's own namespace"
@@ -174,52 +160,23 @@ func (v *variable) assume(d module.Declaration, unneeded bool) {
 
 // parse reads a value that is written as for -var.
 func (v *variable) parse(text string) (cty.Value, error) {
-	if v.literal {
-		return cty.StringVal(text), nil
+	value, diags := v.ParseFlag(text)
+	if diags.HasErrors() {
+		return cty.NilVal, fmt.Errorf("variable %s must be written as a constant of type %s: %s", v.name, typeexpr.TypeString(v.Type), diags[0].Summary)
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(text), v.name, hcl.InitialPos)
-	if !diags.HasErrors() {
-		var value cty.Value
-		if value, diags = expr.Value(nil); !diags.HasErrors() {
-			return value, nil
-		}
-	}
-	return cty.NilVal, fmt.Errorf("variable %s must be written as a constant of type %s: %s", v.name, typeexpr.TypeString(v.kind), diags[0].Summary)
+	return value, nil
 }
 
 // flagText writes the value as for -var, where that can be done.
 func (v *variable) flagText() (string, bool) {
-	if v.literal || !v.value.IsWhollyKnown() {
+	if v.Literal || !v.value.IsWhollyKnown() {
 		return module.String(v.value)
 	}
 	return string(hclwrite.TokensForValue(v.value).Bytes()), true
 }
 
-// autoVarFiles lists the variable files that the tool reads unasked, in its order.
-func autoVarFiles(dir string) []string {
-	var fixed, auto []string
-	entries, _ := os.ReadDir(dir) // it has just been read
-	for _, entry := range entries {
-		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
-		case entry.IsDir():
-		case name == "terraform.tfvars":
-			fixed = append(fixed, filepath.Join(dir, entry.Name()))
-		case strings.HasSuffix(name, ".auto.tfvars"):
-			auto = append(auto, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return append(fixed, auto...)
-}
-
 func (r *Revision) readVarFile(path string, text []byte, source valueSource) error {
-	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	if strings.HasSuffix(path, ".json") || source == fromFile && json.Valid(text) {
-		file, diags = hcljson.Parse(text, path)
-	}
-	if diags.HasErrors() {
-		return module.Rejected(diags)
-	}
-	attributes, diags := file.Body.JustAttributes()
+	attributes, diags := module.ParseVarFile(path, text, source == fromFile)
 	if diags.HasErrors() {
 		return module.Rejected(diags)
 	}

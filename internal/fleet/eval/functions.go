@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/customdecode"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"sigs.k8s.io/yaml"
 
+	"github.com/stayput-project/stayput/internal/driver/terraform/module"
 	"github.com/stayput-project/stayput/internal/fleet/outline"
 	"github.com/stayput-project/stayput/internal/fleet/state"
 	"github.com/stayput-project/stayput/internal/textfile"
@@ -40,7 +40,7 @@ func (l library) table(partial bool) map[string]function.Function {
 
 func newLibrary(root *outline.Module) library {
 	plain := pure()
-	plain["try"], plain["can"] = try(false), can(false)
+	maps.Copy(plain, module.Guards(module.IsLacking))
 	inTemplates := maps.Clone(plain)
 	plain["file"] = strict(1, func(args []cty.Value) (cty.Value, error) {
 		if text, ok := readFile(root.Dir, args[0]); ok {
@@ -58,42 +58,35 @@ func newLibrary(root *outline.Module) library {
 		}
 	}
 	wary := maps.Clone(plain)
-	wary["try"], wary["can"], wary["lookup"], wary["jsonencode"] = try(true), can(true), unknown, unknown
+	maps.Copy(wary, module.Guards(func(*hcl.Diagnostic) bool { return true }))
+	wary["lookup"], wary["jsonencode"] = unknown, unknown
 	return library{plain, wary}
 }
 
 func pure() map[string]function.Function {
 	same := lenient(1, func(args []cty.Value) (cty.Value, error) { return args[0], nil })
-	return map[string]function.Function{
-		"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc,
-		"parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc,
+	all := module.Functions()
+	maps.Copy(all, map[string]function.Function{
+		"abs": stdlib.AbsoluteFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc,
 
-		"chomp": stdlib.ChompFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc,
-		"join": stdlib.JoinFunc, "lower": stdlib.LowerFunc, "regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc,
-		"split": stdlib.SplitFunc, "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc, "title": stdlib.TitleFunc,
-		"trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc,
-		"trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc, "replace": strict(3, replace),
-		"startswith": test(strings.HasPrefix), "endswith": test(strings.HasSuffix), "strcontains": test(strings.Contains),
+		"chomp": stdlib.ChompFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc, "regex": stdlib.RegexFunc,
+		"regexall": stdlib.RegexAllFunc, "strrev": stdlib.ReverseFunc, "substr": stdlib.SubstrFunc, "trim": stdlib.TrimFunc,
+		"replace": strict(3, replace), "startswith": test(strings.HasPrefix), "endswith": test(strings.HasSuffix),
+		"strcontains": test(strings.Contains),
 
-		"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc,
-		"contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc,
-		"keys": stdlib.KeysFunc, "merge": stdlib.MergeFunc, "range": stdlib.RangeFunc, "reverse": stdlib.ReverseListFunc,
-		"setintersection": stdlib.SetIntersectionFunc, "setproduct": stdlib.SetProductFunc, "setsubtract": stdlib.SetSubtractFunc,
-		"setunion": stdlib.SetUnionFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "values": stdlib.ValuesFunc,
-		"zipmap": stdlib.ZipmapFunc, "coalesce": lenient(1, coalesce), "length": strict(1, length), "lookup": lenient(2, lookup),
-		"one": strict(1, one),
+		"reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc, "setproduct": stdlib.SetProductFunc,
+		"setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc, "coalesce": lenient(1, coalesce),
+		"length": strict(1, length), "lookup": lenient(2, lookup), "one": strict(1, one),
 
-		"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
-		"tolist": stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)), "tomap": stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
-		"toset": stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)), "sensitive": same, "nonsensitive": same,
+		"sensitive": same, "nonsensitive": same,
 
-		"jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
 		"yamldecode":   strict(1, func(args []cty.Value) (cty.Value, error) { return DecodeYAML(Known(args[0])).Value, nil }),
 		"base64encode": text(base64.StdEncoding.EncodeToString),
 		"md5":          text(func(b []byte) string { return fmt.Sprintf("%x", md5.Sum(b)) }),
 		"sha1":         text(func(b []byte) string { return fmt.Sprintf("%x", sha1.Sum(b)) }),
 		"sha256":       text(func(b []byte) string { return fmt.Sprintf("%x", sha256.Sum256(b)) }),
-	}
+	})
+	return all
 }
 
 var errArgument = errors.New("invalid argument")
@@ -207,49 +200,6 @@ func one(args []cty.Value) (cty.Value, error) {
 		return items[0].Value, nil
 	}
 	return Null().Value, nil
-}
-
-// attempt evaluates an argument of try or can. A failure that Terraform might not have is unknown.
-func attempt(arg cty.Value, wary bool) (value cty.Value, ok bool) {
-	value, diags := customdecode.ExpressionClosureFromVal(arg).Value()
-	for _, diag := range diags {
-		if _, lacking := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diag); lacking || wary {
-			return cty.DynamicVal, true
-		}
-	}
-	if !diags.HasErrors() && !value.IsWhollyKnown() {
-		return cty.DynamicVal, true
-	}
-	return value, !diags.HasErrors()
-}
-
-func try(wary bool) function.Function {
-	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: customdecode.ExpressionClosureType},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			for _, arg := range args {
-				if value, ok := attempt(arg, wary); ok {
-					return value, nil
-				}
-			}
-			return cty.NilVal, errArgument
-		},
-	})
-}
-
-func can(wary bool) function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{{Type: customdecode.ExpressionClosureType}},
-		Type:   function.StaticReturnType(cty.Bool),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			value, ok := attempt(args[0], wary)
-			if ok && !value.IsKnown() {
-				return cty.UnknownVal(cty.Bool), nil
-			}
-			return cty.BoolVal(ok), nil
-		},
-	})
 }
 
 // readFile reads a plain file of the revision as Terraform does, byte for byte.

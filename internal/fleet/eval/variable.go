@@ -6,15 +6,14 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/stayput-project/stayput/internal/driver/terraform/module"
 	"github.com/stayput-project/stayput/internal/fleet/outline"
+	"github.com/stayput-project/stayput/internal/textfile"
 )
 
 // Inputs are the values of the root's variables.
@@ -26,9 +25,11 @@ type Inputs struct {
 
 // New gives each of the root's variables its value. One that has none is unknown.
 func New(root *outline.Module, inputs Inputs) (*Revision, error) {
-	given, err := fromFiles(slices.Concat(root.VarFiles, inputs.Files))
-	if err != nil {
-		return nil, err
+	given := map[string]Value{}
+	for _, path := range slices.Concat(module.AutoVarFiles(root.Dir), inputs.Files) {
+		if err := readFileInto(given, path, slices.Contains(inputs.Files, path)); err != nil {
+			return nil, err
+		}
 	}
 	r := &Revision{Root: root, variables: map[string]Value{}, functions: newLibrary(root)}
 	var errs []error
@@ -54,36 +55,34 @@ func New(root *outline.Module, inputs Inputs) (*Revision, error) {
 	return r, errors.Join(errs...)
 }
 
-func fromFiles(paths []string) (map[string]Value, error) {
-	values := map[string]Value{}
-	for _, path := range paths {
-		attributes, err := outline.ReadAttributes(path)
-		if err != nil {
-			return nil, err
-		}
-		for name, attribute := range attributes {
-			value, diags := attribute.Expr.Value(nil)
-			if diags.HasErrors() {
-				return nil, fmt.Errorf("%s:%d: %s is not a plain value", filepath.Base(path), attribute.Range.Start.Line, name)
-			}
-			values[name] = Known(value)
+// readFileInto adds the values of a variable file. Its error quotes nothing from the file.
+func readFileInto(values map[string]Value, path string, named bool) error {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return err
+	}
+	attributes, diags := module.ParseVarFile(path, text, named)
+	for _, diag := range diags {
+		if diag.Severity == hcl.DiagError && diag.Subject != nil {
+			return fmt.Errorf("%s:%d: %s", path, diag.Subject.Start.Line, diag.Summary)
 		}
 	}
-	return values, nil
+	for name, attribute := range attributes {
+		value, diags := attribute.Expr.Value(nil)
+		if diags.HasErrors() {
+			return fmt.Errorf("%s:%d: %s is not a plain value", filepath.Base(path), attribute.Range.Start.Line, name)
+		}
+		values[name] = Known(value)
+	}
+	return nil
 }
 
-// fromFlag reads text as Terraform reads -var: literally, unless the variable has a type that is not primitive.
 func fromFlag(block *outline.Block, text string) Value {
-	if want, _ := constraint(block); want.IsPrimitiveType() || block.Attributes["type"] == nil {
-		return Known(cty.StringVal(text))
+	value, diags := module.ConstraintOf(block.Attributes["type"]).ParseFlag(text)
+	if diags.HasErrors() {
+		return Unknown("not a value")
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(strings.TrimSpace(text)), "", hcl.InitialPos)
-	if !diags.HasErrors() {
-		if value, diags := expr.Value(nil); !diags.HasErrors() {
-			return Known(value)
-		}
-	}
-	return Unknown("not a value")
+	return Known(value)
 }
 
 func (s *Scope) variable(name string) Value {
@@ -114,26 +113,17 @@ func fallback(block *outline.Block) Value {
 
 func rejectsNull(block *outline.Block) bool { return block.Attributes["nullable"].Literal() == "false" }
 
-func constraint(block *outline.Block) (cty.Type, *typeexpr.Defaults) {
-	if attribute := block.Attributes["type"]; attribute != nil {
-		if want, defaults, diags := typeexpr.TypeConstraintWithDefaults(attribute.Expr); !diags.HasErrors() {
-			return want, defaults
-		}
-	}
-	return cty.DynamicPseudoType, nil
-}
-
 func conform(block *outline.Block, value Value) Value {
-	want, defaults := constraint(block)
-	if value.Partial && want != cty.DynamicPseudoType && !want.IsPrimitiveType() {
+	want := module.ConstraintOf(block.Attributes["type"])
+	if value.Partial && want.Type != cty.DynamicPseudoType && !want.Type.IsPrimitiveType() {
 		// Converting would put defaults in the place of attributes that are only missing here.
 		return Unknown("var.%s is given a whole resource", block.Labels[0])
 	}
 	full := value.Value
-	if defaults != nil && !full.IsNull() {
-		full = defaults.Apply(full)
+	if want.Defaults != nil && !full.IsNull() {
+		full = want.Defaults.Apply(full)
 	}
-	converted, err := convert.Convert(full, want)
+	converted, err := convert.Convert(full, want.Type)
 	if err != nil {
 		return Unknown("the value of var.%s does not fit its type", block.Labels[0])
 	}

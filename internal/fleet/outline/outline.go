@@ -6,17 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/stayput-project/stayput/internal/driver/terraform/module"
 	"github.com/stayput-project/stayput/internal/fleet/address"
-	"github.com/stayput-project/stayput/internal/textfile"
 )
 
 // maxCalls is the most module calls that a revision may have, nested ones included.
@@ -24,8 +21,6 @@ const maxCalls = 2000
 
 // ErrNotTerraform marks a revision without Terraform files.
 var ErrNotTerraform = errors.New("it is not a folder with Terraform files")
-
-var configuration = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 
 // Module is a module at one place in the tree of calls.
 type Module struct {
@@ -41,8 +36,6 @@ type Module struct {
 	// Blocks are the resources, data sources and module calls. Steps lists them in their written order.
 	Blocks map[address.Step]*Block
 	Steps  []address.Step
-	// VarFiles are the variable files that Terraform reads unasked. Only the root has them.
-	VarFiles []string
 
 	source  *module.Module
 	display func(path string) string
@@ -51,9 +44,7 @@ type Module struct {
 // Read reads the root module in dir, or around that file, and its local modules.
 // Tool is a revision's, and display names a file for the user.
 func Read(dir, tool string, display func(path string) string) (*Module, error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() && configuration.MatchString(dir) {
-		dir = filepath.Dir(dir)
-	}
+	dir = module.Folder(dir)
 	all, _ := module.FileNames(dir, true)
 	tofu := strings.HasPrefix(tool, "tofu") || tool == "" && slices.ContainsFunc(all, func(name string) bool { return strings.Contains(name, ".tofu") })
 	if names, err := module.FileNames(dir, tofu); len(names) == 0 {
@@ -70,15 +61,7 @@ func Read(dir, tool string, display func(path string) string) (*Module, error) {
 		}
 		return nil, err
 	}
-	entries, err := os.ReadDir(dir)
-	for _, pattern := range []string{"terraform.tfvars", "*.auto.tfvars"} {
-		for _, entry := range entries {
-			if match, _ := filepath.Match(pattern, strings.TrimSuffix(entry.Name(), ".json")); match {
-				root.VarFiles = append(root.VarFiles, filepath.Join(dir, entry.Name()))
-			}
-		}
-	}
-	return root, err
+	return root, nil
 }
 
 func (m *Module) read(tofu bool, calls *int) (err error) {
@@ -211,26 +194,4 @@ func (m *Module) Functions() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// ReadAttributes reads a variable file. Its error quotes nothing from the file.
-func ReadAttributes(path string) (hcl.Attributes, error) {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	if strings.HasSuffix(path, ".json") {
-		file, diags = hcljson.Parse(text, path)
-	}
-	var attributes hcl.Attributes
-	if !diags.HasErrors() {
-		attributes, diags = file.Body.JustAttributes()
-	}
-	for _, diag := range diags {
-		if diag.Severity == hcl.DiagError && diag.Subject != nil {
-			return nil, fmt.Errorf("%s:%d: %s", path, diag.Subject.Start.Line, diag.Summary)
-		}
-	}
-	return attributes, nil
 }

@@ -47,6 +47,15 @@ func Rejected(diags hcl.Diagnostics) error {
 	return nil
 }
 
+// Folder returns the folder around a configuration file, and any other path as it is.
+func Folder(path string) string {
+	ext := filepath.Ext(strings.TrimSuffix(path, ".json"))
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && (ext == ".tf" || ext == ".tofu") {
+		return filepath.Dir(path)
+	}
+	return path
+}
+
 // FileNames lists the files in dir that Terraform reads, or OpenTofu, with override files last.
 func FileNames(dir string, tofu bool) ([]string, error) {
 	entries, err := os.ReadDir(dir)
