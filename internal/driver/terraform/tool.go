@@ -35,9 +35,7 @@ func chooseTool(asked, dir string, cfg config.Config) (tool, error) {
 	default:
 		return tool{}, fmt.Errorf("the tool %q cannot build a Terraform configuration; use terraform or tofu", asked)
 	}
-	_, noTerraform := cfg.Tool("terraform", "")
-	_, noTofu := cfg.Tool("tofu", "")
-	if files, _ := module.FileNames(dir, false); len(files) == 0 || noTerraform != nil && noTofu == nil {
+	if module.NeedsTofu(dir) || cfg.OnlyTofu() {
 		return tool{name: "tofu"}, nil
 	}
 	return tool{name: "terraform"}, nil
