@@ -254,3 +254,55 @@ func TestOwners(t *testing.T) {
 		{"another provider's volume dropped", list(""), list(object("docker_volume.v", `{"name": "a"}`)), destroyed, ""},
 	})
 }
+
+func TestSettingsThatAreLeftOut(t *testing.T) {
+	const csi = `driver = "d"; volume_handle = "h"; fs_type = "xfs"; read_only = true; volume_attributes = { share = "a", tier = "b" }`
+	volume := func(extra string, changes ...string) []string {
+		return list(strings.NewReplacer(changes...).Replace(`resource "kubernetes_persistent_volume_v1" "v" {;metadata { name = "v" }
+		spec {;access_modes = ["ReadWriteOnce"]; capacity = { storage = "1Gi" }; persistent_volume_source {;csi {;` + csi + `;};};}; ` + extra + `;}`))
+	}
+	heldVolume := func(changes ...string) []string {
+		return list(object("kubernetes_persistent_volume_v1.v", strings.NewReplacer(changes...).Replace(`{"id": "v", "timeouts": null,
+		"metadata": [{"name": "v", "uid": "u", "generation": 1, "labels": {"a": "b"}}],
+		"spec": [{"access_modes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"}, "claim_ref": [{"name": "home", "namespace": "dev"}],
+		"mount_options": null, "node_affinity": [{"required": [{"node_selector_term": [{"match_fields": [{"key": "k"}]}]}]}],
+		"persistent_volume_reclaim_policy": "Retain", "storage_class_name": "", "volume_mode": "Filesystem",
+		"persistent_volume_source": [{"nfs": [], "csi": [{"driver": "d", "volume_handle": "h", "fs_type": "xfs", "read_only": true,
+		"node_stage_secret_ref": [], "volume_attributes": {"share": "a", "tier": "b"}}]}]}]}`)))
+	}
+
+	manifest := func(extra string) []string {
+		return list(`resource "kubernetes_manifest" "m" { manifest = { apiVersion = "v1", kind = "PersistentVolume", metadata = { name = "v" }, spec = { nfs = { path = "/"` + extra + ` } } } }`)
+	}
+	const last = `{"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "v"}, "spec": {"nfs": {"path": "/", "readOnly": true}`
+	heldManifest := list(object("kubernetes_manifest.m", `{"manifest": {"value": `+last+`}}}, "object": {"value": `+last+`, "volumeMode": "Filesystem"}}}}`))
+
+	release := list(`resource "helm_release" "r" {;name = "db"; chart = "oci://r/db"; version = "1.0.0";}`)
+	heldRelease := func(reuse bool) []string {
+		return list(object("helm_release.r", fmt.Sprintf(`{"name": "db", "chart": "oci://r/db", "version": "1.0.0", "wait": true, "set_wo_revision": 0, "reuse_values": %t}`, reuse)))
+	}
+
+	lookup := func(extra string) []string {
+		return list(claim("NEW.home", "", `"fast"`, "data.kubernetes_config_map_v1.c.data.class") + `data "kubernetes_config_map_v1" "c" {;metadata {;name = "c"; ` + extra + `;};}`)
+	}
+	heldLookup := list(held("NEW.home"), object("data.kubernetes_config_map_v1.c", `{"metadata": [{"name": "c", "namespace": "dev"}], "data": {"class": "fast"}}`))
+
+	runFates(t, []fateCase{
+		{"nothing but what the server sets", volume(""), heldVolume(), migrated, ""},
+		{"a text", volume("", `fs_type = "xfs"; `, ""), heldVolume(), unknown, "spec.persistent_volume_source.csi.fs_type is no longer set"},
+		{"a null", volume("", `"xfs"`, "null"), heldVolume(), unknown, "fs_type is no longer set"},
+		{"a switch", volume("", "read_only = true; ", ""), heldVolume(), unknown, "read_only is no longer set"},
+		{"a switch that was off", volume("", "read_only = true; ", ""), heldVolume("true", "false"), migrated, ""},
+		{"a key", volume("", `, tier = "b"`, ""), heldVolume(), unknown, "volume_attributes.tier is no longer set"},
+		{"a block", volume(""), heldVolume(`"node_stage_secret_ref": []`, `"node_stage_secret_ref": [{"name": "s"}]`), unknown, "node_stage_secret_ref"},
+		{"a list", volume(""), heldVolume(`"mount_options": null`, `"mount_options": ["ro"]`), unknown, "mount_options is no longer set"},
+		{"a mode that is not the default", volume(""), heldVolume("Filesystem", "Block"), unknown, "volume_mode is no longer set"},
+		{"ignored", volume("lifecycle { ignore_changes = [spec[0].volume_mode] }"), heldVolume("Filesystem", "Block"), migrated, ""},
+		{"manifest kept", manifest(", readOnly = true"), heldManifest, migrated, ""},
+		{"in a manifest", manifest(""), heldManifest, unknown, "manifest.spec.nfs.readOnly is no longer set"},
+		{"release kept", release, heldRelease(false), migrated, ""},
+		{"in a release", release, heldRelease(true), unknown, "reuse_values is no longer set"},
+		{"lookup kept", lookup(`namespace = "dev"`), heldLookup, migrated, ""},
+		{"a lookup's namespace", lookup(""), heldLookup, unknown, "may ask for something else"},
+	})
+}

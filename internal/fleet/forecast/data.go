@@ -1,11 +1,14 @@
 package forecast
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/stayput-project/stayput/internal/driver/terraform/module"
+	"github.com/stayput-project/stayput/internal/fleet/address"
 	"github.com/stayput-project/stayput/internal/fleet/eval"
 	"github.com/stayput-project/stayput/internal/fleet/outline"
 )
@@ -60,11 +63,17 @@ func (b *build) reread(i *eval.Instance) eval.Value {
 	if h == nil || !h.Value().IsKnown() {
 		return eval.Unknown("%s is not in the state", i.Address)
 	}
+	other := eval.Unknown("%s may ask for something else than in the last build", i.Address)
+	// Without the provider's schema, this is the one argument that can be told from a result once it is left out.
+	elsewhere := cmp.Or(textOf(h.at(namespaceField...)), "default") != "default"
+	if elsewhere && strings.HasPrefix(i.Address.Last().Type, address.DataPrefix+"kubernetes_") && i.At(namespaceField...).IsNull() {
+		return other
+	}
 	result := eval.Known(h.Value())
 	for _, name := range i.Block.Arguments() {
 		want := i.At(name)
 		if !want.IsWhollyKnown() || !subsumes(h.at(name).Value, want.Value) {
-			return eval.Unknown("%s may ask for something else than in the last build", i.Address)
+			return other
 		}
 		result.Use(want)
 	}

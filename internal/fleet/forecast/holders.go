@@ -137,6 +137,9 @@ func (j *judge) otherChanges(h *held, i *eval.Instance) outcome {
 			return unsure(name + " changes")
 		}
 	}
+	if setting := dropped(h, i); setting != nil {
+		return unsure(setting.String() + " is no longer set")
+	}
 	return outcome{}
 }
 
