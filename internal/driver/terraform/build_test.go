@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +19,6 @@ import (
 	"github.com/stayput-project/stayput/internal/driver/terraform/plan"
 	"github.com/stayput-project/stayput/internal/process"
 	"github.com/stayput-project/stayput/internal/scenario"
-	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 const everyChangeBefore = `
@@ -168,19 +166,6 @@ resource "terraform_data" "second" {
 	}
 	contains(t, result.Failure.Message, "It went wrong.")
 	contains(t, state(t, ws), `"first"`)
-}
-
-// apiServer stands in for the gate. It refuses everything, and tells seen of each request.
-func apiServer(t *testing.T, ws *driver.Workspace, seen func(*http.Request)) (url string) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		seen(r)
-		http.Error(w, "no", http.StatusForbidden)
-	}))
-	t.Cleanup(server.Close)
-	ws.Kubeconfig = filepath.Join(t.TempDir(), "config")
-	testfiles.Write(t, ws.Kubeconfig, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
-		"clusters": [{"name": "c", "cluster": {"server": %q}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, server.URL))
-	return server.URL
 }
 
 const claimInNamespace = `

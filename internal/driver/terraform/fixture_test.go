@@ -1,8 +1,12 @@
 package terraform
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,6 +38,7 @@ func (f fixture) load(t *testing.T) (*Revision, error) {
 	dir := testfiles.Folder(t, f.files)
 	cfg.ModuleMirror = filepath.Join(dir, "mirror")
 	f.rev.Name, f.rev.Path, f.rev.Dir = "new", "root", dir
+	f.rev.VarFiles = slices.Clone(f.rev.VarFiles) // the fixture may be loaded again
 	for i, name := range f.rev.VarFiles {
 		f.rev.VarFiles[i] = filepath.Join(dir, name)
 	}
@@ -105,4 +110,18 @@ func contains(t *testing.T, text string, parts ...string) {
 			t.Errorf("%q is missing from:\n%s", part, text)
 		}
 	}
+}
+
+// apiServer stands in for the gate. It refuses everything, and tells seen of each request.
+func apiServer(t *testing.T, ws *driver.Workspace, seen func(*http.Request)) (url string) {
+	t.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		seen(r)
+		http.Error(w, "no", http.StatusForbidden)
+	}))
+	t.Cleanup(server.Close)
+	ws.Kubeconfig = filepath.Join(t.TempDir(), "config")
+	testfiles.Write(t, ws.Kubeconfig, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "c",
+		"clusters": [{"name": "c", "cluster": {"server": %q}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, server.URL))
+	return server.URL
 }

@@ -5,32 +5,50 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stayput-project/stayput/internal/driver"
+	"github.com/stayput-project/stayput/internal/testfiles"
 )
 
 // decoy returns a replacer that fills in the address and the kubeconfig of a server that must get no request.
 func decoy(t *testing.T) *strings.Replacer {
-	var real driver.Workspace
-	url := apiServer(t, &real, func(r *http.Request) { t.Errorf("the decoy got %s %s", r.Method, r.URL) })
+	t.Helper()
+	var ws driver.Workspace
+	url := apiServer(t, &ws, func(r *http.Request) { t.Errorf("the decoy got %s %s", r.Method, r.URL) })
 	for _, name := range []string{"KUBECONFIG", "KUBE_CONFIG_PATH"} {
-		t.Setenv(name, real.Kubeconfig)
+		t.Setenv(name, ws.Kubeconfig)
 	}
 	t.Setenv("KUBE_HOST", url)
-	return strings.NewReplacer("@URL@", url, "@KUBECONFIG@", real.Kubeconfig)
+	return strings.NewReplacer("@URL@", url, "@HOST@", strings.TrimPrefix(url, "http://"), "@KUBECONFIG@", ws.Kubeconfig)
 }
 
-func namespace(name, provider string) string {
+// repository makes a git repository of files, and returns its address as a module source.
+func repository(t *testing.T, content files) string {
+	t.Helper()
+	dir := testfiles.Folder(t, content)
+	script := "git init -q && git add . && git -c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm t"
+	git := exec.Command("/bin/sh", "-c", script)
+	git.Dir = dir
+	if out, err := git.CombinedOutput(); err != nil {
+		t.Fatal(err, string(out))
+	}
+	return "git::file://" + dir
+}
+
+// configMap declares one in the namespace of that name, so that its request shows which provider made it.
+func configMap(name, provider string) string {
 	return fmt.Sprintf("resource \"kubernetes_config_map_v1\" %q {\n provider = %s\n metadata {\n name = \"x\"\n namespace = %[1]q\n }\n}\n", name, provider)
 }
 
 func TestEveryProviderLeadsToTheGate(t *testing.T) {
 	fill := decoy(t)
-	downloaded := repository(t, files{"main.tf": fill.Replace(`provider "kubernetes" { host = "@URL@" }`) + "\n" + namespace("downloaded", "kubernetes")})
+	downloaded := repository(t, files{"main.tf": fill.Replace(`provider "kubernetes" { host = "@URL@" }`) + "\n" + configMap("downloaded", "kubernetes")})
 	for _, tool := range []string{"terraform", "tofu"} {
 		t.Run(tool, func(t *testing.T) {
 			f := fixture{files: files{
@@ -84,8 +102,8 @@ resource "helm_release" "app" {
   chart     = "../chart"
   namespace = "helm"
 }
-` + namespace("root", "k8s") + namespace("aliased", "k8s.other"),
-				"root/z_override.tf": "terraform {\n cloud { hostname = \"localhost\" }\n}\nprovider \"k8s\" { config_path = \"@KUBECONFIG@\" }",
+` + configMap("root", "k8s") + configMap("aliased", "k8s.other"),
+				"root/z_override.tf": "terraform {\n cloud { hostname = \"@HOST@\" }\n}\nprovider \"k8s\" { config_path = \"@KUBECONFIG@\" }",
 				"child/main.tf.json": `{"provider": {"kubernetes": [{"host": "@URL@", "exec": {"command": "false"}}, {"insecure": true, "alias": "b", "host": "@URL@"}]},
 "terraform": {"backend": {"http": {"address": "@URL@"}}},
 "resource": {"kubernetes_config_map_v1": {"json": {"provider": "kubernetes.b", "metadata": {"name": "x", "namespace": "json"}}}}}`,
@@ -109,10 +127,12 @@ resource "helm_release" "app" {
 			}
 			contains(t, result.Failure.Message+fmt.Sprint(paths), "/root/configmaps", "/aliased/configmaps", "/json/configmaps", "/downloaded/configmaps", "/version")
 			contains(t, fmt.Sprint(r.Describe().Assumed), "local state replaces the http backend block (root/main.tf:2)", "variable token is null")
-			for _, c := range result.Plan {
-				if c.Address == "helm_release.app" && (c.Location.Line != 46 || c.After.Kind.Kind != "HelmRelease" || c.After.Namespace != "helm") {
-					t.Errorf("%+v, %+v", c, c.After)
-				}
+			i := slices.IndexFunc(result.Plan, func(c driver.Change) bool { return c.Address == "helm_release.app" })
+			if i < 0 {
+				t.Fatalf("the plan lacks the release: %+v", result.Plan)
+			}
+			if c := result.Plan[i]; c.Location.Line != 46 || c.After.Kind.Kind != "HelmRelease" || c.After.Namespace != "helm" {
+				t.Errorf("%+v, %+v", c, c.After)
 			}
 		})
 	}

@@ -3,7 +3,6 @@ package relay
 import (
 	"bytes"
 	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -42,7 +41,7 @@ func TestRelay(t *testing.T) {
 	}
 	go func() { _ = provider.Serve(listener) }()
 	defer provider.Stop()
-	r, err := Start(filepath.Join(".", "relay"), "provider")
+	r, err := Start("relay", "provider")
 	if err != nil {
 		t.Fatal(err)
 	}
