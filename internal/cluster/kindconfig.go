@@ -53,6 +53,14 @@ evictionHard:
   imagefs.inodesFree: 0%
 `
 
+const firstWithPolicies = 32
+
+// LacksPolicies reports whether a node image's tag names a Kubernetes that has no MutatingAdmissionPolicy.
+func LacksPolicies(image string) bool {
+	minor, ok := minorFromTag(image)
+	return ok && minor < firstWithPolicies
+}
+
 // kindConfig is the cluster's layout for Kubernetes 1.minor.
 func kindConfig(minor int) *v1alpha4.Cluster {
 	c := &v1alpha4.Cluster{
@@ -65,7 +73,7 @@ func kindConfig(minor int) *v1alpha4.Cluster {
 		c.KubeadmConfigPatches = append(c.KubeadmConfigPatches, "kind: KubeletConfiguration\nfailCgroupV1: false\n")
 	}
 	// MutatingAdmissionPolicy is alpha from 1.32, beta from 1.34, and always on from 1.36.
-	if minor >= 32 && minor < 36 {
+	if minor >= firstWithPolicies && minor < 36 {
 		api := "admissionregistration.k8s.io/v1beta1"
 		if minor < 34 {
 			api = "admissionregistration.k8s.io/v1alpha1"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stayput-project/stayput/internal/cluster"
 	"github.com/stayput-project/stayput/internal/config"
 	"github.com/stayput-project/stayput/internal/scenario"
 )
@@ -66,6 +67,9 @@ func (c cell) command(scenarios []*scenario.Scenario) ([]string, error) {
 		args = append(args, "--provider", "kubernetes="+c.provider)
 		drivers = []scenario.Driver{scenario.Terraform, scenario.Coder}
 	}
+	if c.lacksStandIn() {
+		args = append(args, "--stand-in=false")
+	}
 	flags := len(args)
 	for _, s := range scenarios {
 		if c.suits(s) && (s.Driver == "" || slices.Contains(drivers, s.Driver)) {
@@ -77,6 +81,9 @@ func (c cell) command(scenarios []*scenario.Scenario) ([]string, error) {
 	}
 	return args, nil
 }
+
+// lacksStandIn reports whether the cell has Coder templates, on a Kubernetes too old for their stand-in image.
+func (c cell) lacksStandIn() bool { return c.provider != "" && cluster.LacksPolicies(c.image) }
 
 // suits leaves out a scenario that names other storage, or another tool or provider, since what it expects may hang on that.
 func (c cell) suits(s *scenario.Scenario) bool {

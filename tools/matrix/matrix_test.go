@@ -108,3 +108,21 @@ func TestAnOldReportDoesNotPassForANewOne(t *testing.T) {
 		t.Error("merging no shards passed")
 	}
 }
+
+func TestAMissingFeatureIsLeftOutAndNamed(t *testing.T) {
+	for c, lacks := range map[cell]bool{
+		{"node:v1.31.4", toolchain{"tofu", "3.1.0"}, scenario.LocalPath}: true,
+		{"node:v1.32.0", toolchain{"tofu", "3.1.0"}, scenario.LocalPath}: false,
+		{"node:v1.31.4", toolchain{"helm@3", ""}, scenario.LocalPath}:    false,
+	} {
+		args, err := c.command([]*scenario.Scenario{{File: "any"}})
+		if err != nil || slices.Contains(args, "--stand-in=false") != lacks {
+			t.Errorf("%s: got %q and error %v", c.name(), args, err)
+		}
+		var out strings.Builder
+		err = writeTable(&out, []row{{cell: c, report: &report.Report{Verdict: report.Safe}}})
+		if err != nil || strings.Contains(out.String(), "lacks the stand-in image") != lacks {
+			t.Errorf("%s: got error %v and\n%s", c.name(), err, &out)
+		}
+	}
+}

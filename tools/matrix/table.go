@@ -48,6 +48,9 @@ func writeTable(w io.Writer, rows []row) error {
 		default:
 			result, passed = "as expected", passed+1
 		}
+		if r.report != nil && r.lacksStandIn() {
+			result += "; this Kubernetes lacks the stand-in image"
+		}
 		if r.report != nil {
 			seconds = fmt.Sprintf("%.0f s", r.report.Seconds)
 		}

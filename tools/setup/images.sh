@@ -4,7 +4,7 @@
 
 # write_node_images WORK ARCHIVE
 write_node_images() {
-  local name program entries=()
+  local name names program entries=()
   mkdir -p "$1/archive"
   cd "$1" || return
 
@@ -15,7 +15,9 @@ write_node_images() {
   program_layer "$built/local-path-provisioner" usr/local/bin
   add_image stayput.local/local-path-provisioner:1 '"Entrypoint": ["local-path-provisioner"]' local-path-provisioner
 
-  for name in $("$kube/bin/kubeadm" config images list --kubernetes-version "v$kubernetes"); do
+  # In the loop's own line, a failure would pass for an empty list.
+  names=$("$kube/bin/kubeadm" config images list --kubernetes-version "v$kubernetes")
+  for name in $names; do
     program=${name##*/}
     program=${program%%:*}
     case $program in
