@@ -46,7 +46,6 @@ func Fix(ctx context.Context, opts FixOptions) (result *FixResult, err error) {
 		return nil, runner.BadInput("%w", err)
 	}
 	for i, rev := range spec.Revisions {
-		spec.Revisions[i].Tool = machineTool()
 		for _, tool := range inputsFor(spec, rev.Name, opts.Tools) {
 			spec.Revisions[i].Tool = tool
 		}

@@ -45,7 +45,7 @@ func Fleet(ctx context.Context, opts FleetOptions) (*FleetReport, error) {
 	if err := errors.Join(varsErr, filesErr); err != nil {
 		return nil, runner.BadInput("%w", err)
 	}
-	result, err := fleet.Survey(ctx, scenario.Revision{Name: "new", Path: opts.Revision, Tool: machineTool(), Vars: vars, VarFiles: varFiles}, opts.States)
+	result, err := fleet.Survey(ctx, scenario.Revision{Name: "new", Path: opts.Revision, Vars: vars, VarFiles: varFiles}, opts.States)
 	if err != nil && ctx.Err() == nil {
 		return nil, runner.BadInput("%w", err)
 	}

@@ -56,14 +56,6 @@ func loadConfig(nodeImage string) (config.Config, error) {
 	return cfg, nil
 }
 
-// machineTool is the tool that a check takes on this machine whatever the revision's files, or "".
-func machineTool() string {
-	if cfg, err := config.Load(); err == nil && cfg.OnlyTofu() {
-		return "tofu"
-	}
-	return ""
-}
-
 // Close removes all that the session made, but for a warm cluster.
 func (s *Session) Close() error { return s.runner.Close() }
 

@@ -48,13 +48,6 @@ func (c Config) Tool(name, version string) (string, error) {
 	return "", fmt.Errorf("%s %s is %w; install it, and list it under versions in %s", name, version, ErrToolMissing, Path())
 }
 
-// OnlyTofu reports whether the machine has OpenTofu and no Terraform.
-func (c Config) OnlyTofu() bool {
-	_, noTerraform := c.Tool("terraform", "")
-	_, noTofu := c.Tool("tofu", "")
-	return noTerraform != nil && noTofu == nil
-}
-
 func locate(tool, program string) (string, error) {
 	path, err := exec.LookPath(program)
 	if err != nil {

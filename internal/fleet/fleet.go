@@ -38,9 +38,6 @@ func Survey(ctx context.Context, rev scenario.Revision, paths []string) (*Report
 		return nil, err
 	}
 	t := newTally(revision, len(found.files))
-	if revision.Root().PassesOverTofu() {
-		t.assumed["Terraform builds these workspaces, so the revision's .tofu files are passed over"] = true
-	}
 	var readers errgroup.Group
 	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
 	for n, file := range found.files {

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/stayput-project/stayput/internal/fleet/forecast"
 	"github.com/stayput-project/stayput/internal/report"
 	"github.com/stayput-project/stayput/internal/scenario"
 	"github.com/stayput-project/stayput/internal/testfiles"
@@ -220,24 +219,4 @@ func TestVariableFilesAreReadAsACheckReadsThem(t *testing.T) {
 	if r := survey(t, rev, stateOf(held("NEW.home"))); r.Groups[destroyed] != 1 {
 		t.Error(written(t, r))
 	}
-}
-
-func TestTofuFilesAreReadWhereACheckReadsThem(t *testing.T) {
-	rev := revision(t, claim("NEW.home", ""))
-	testfiles.Add(t, rev.Path, map[string]string{"main.tofu": expand(preamble + claim("NEW.disk", ""))})
-	expect := func(want forecast.Fate, passedOver bool) {
-		t.Helper()
-		r := survey(t, rev, stateOf(held("NEW.home")))
-		if text := written(t, r); r.Groups[want] != 1 || strings.Contains(text, ".tofu files are passed over") != passedOver {
-			t.Errorf("want %s:\n%s", want, text)
-		}
-	}
-	expect(migrated, true)
-	rev.Tool = "tofu"
-	expect(destroyed, false)
-	rev.Tool = ""
-	if err := os.Remove(filepath.Join(rev.Path, "main.tf")); err != nil {
-		t.Fatal(err)
-	}
-	expect(destroyed, false)
 }

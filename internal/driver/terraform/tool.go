@@ -35,7 +35,9 @@ func chooseTool(asked, dir string, cfg config.Config) (tool, error) {
 	default:
 		return tool{}, fmt.Errorf("the tool %q cannot build a Terraform configuration; use terraform or tofu", asked)
 	}
-	if module.NeedsTofu(dir) || cfg.OnlyTofu() {
+	_, noTerraform := cfg.Tool("terraform", "")
+	_, noTofu := cfg.Tool("tofu", "")
+	if files, _ := module.FileNames(dir, false); len(files) == 0 || noTerraform != nil && noTofu == nil {
 		return tool{name: "tofu"}, nil
 	}
 	return tool{name: "terraform"}, nil

@@ -45,7 +45,8 @@ type Module struct {
 // Tool is a revision's, and display names a file for the user.
 func Read(dir, tool string, display func(path string) string) (*Module, error) {
 	dir = module.Folder(dir)
-	tofu := strings.HasPrefix(tool, "tofu") || tool == "" && module.NeedsTofu(dir)
+	all, _ := module.FileNames(dir, true)
+	tofu := strings.HasPrefix(tool, "tofu") || tool == "" && slices.ContainsFunc(all, func(name string) bool { return strings.Contains(name, ".tofu") })
 	if names, err := module.FileNames(dir, tofu); len(names) == 0 {
 		if errors.Is(err, os.ErrPermission) {
 			return nil, err
@@ -173,15 +174,6 @@ func (m *Module) Provider(at address.Address) string {
 
 // Source returns the module as it was read.
 func (m *Module) Source() *module.Module { return m.source }
-
-// PassesOverTofu reports whether the module or one below it has .tofu files that were not read.
-func (m *Module) PassesOverTofu() bool {
-	return !m.source.IsTofu() && slices.ContainsFunc(m.All(), func(each *Module) bool {
-		read, _ := module.FileNames(each.Dir, false)
-		all, _ := module.FileNames(each.Dir, true)
-		return !slices.Equal(read, all)
-	})
-}
 
 // Functions lists the functions that the module and those below it call.
 func (m *Module) Functions() []string {

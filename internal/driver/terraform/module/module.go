@@ -86,12 +86,6 @@ func FileNames(dir string, tofu bool) ([]string, error) {
 	return append(base, overrides...), nil
 }
 
-// NeedsTofu reports whether dir has no file that Terraform reads.
-func NeedsTofu(dir string) bool {
-	names, _ := FileNames(dir, false)
-	return len(names) == 0
-}
-
 // Read reads the module in dir, as OpenTofu would if tofu is set. Its files must be UTF-8.
 func Read(dir string, tofu bool) (*Module, error) {
 	names, err := FileNames(dir, tofu)
