@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stayput-project/stayput/internal/report"
+	"github.com/stayput-project/stayput/internal/source"
 )
 
 // minSecret is the shortest secret that is hunted down. Shorter ones would take innocent words with them.
@@ -71,10 +72,16 @@ func (n *notes) redact(pointer any) {
 				}
 			}
 		case reflect.String:
+			if v.Type() != reflect.TypeFor[string]() {
+				return
+			}
+			text := v.String()
 			for _, secret := range secrets {
-				if v.Type() == reflect.TypeFor[string]() && strings.Contains(v.String(), secret) {
-					v.SetString(strings.ReplaceAll(v.String(), secret, "(sensitive)"))
-				}
+				text = strings.ReplaceAll(text, secret, "(sensitive)")
+			}
+			// A tool may quote an address with a login that nobody marked as sensitive.
+			if text = source.WithoutLogins(text); text != v.String() {
+				v.SetString(text)
 			}
 		}
 	}

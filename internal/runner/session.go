@@ -59,6 +59,7 @@ func (s *session) run(ctx context.Context) report.Scenario {
 	out := s.summary()
 	if err != nil {
 		out.Fault = explain(ctx, err)
+		out.StandIn = out.StandIn && !errors.Is(err, standin.ErrUnsupported)
 	}
 	out.Seconds = seconds(began)
 	s.notes.redact(&out)

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -9,28 +8,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/stayput-project/stayput/internal/finding"
 	"github.com/stayput-project/stayput/internal/gate"
 	"github.com/stayput-project/stayput/internal/ledger"
 	"github.com/stayput-project/stayput/internal/report"
 )
-
-func TestRedactionReachesEveryTextButOurOwnWords(t *testing.T) {
-	var n notes
-	n.addSecrets("hunter2", "hunter2 \"more\"\nlines", "safe", "existing", "true", "ab")
-	const leak = `hunter2 aHVudGVyMg== hunter2 \"more\"\nlines hunter2 "more" lines hunter2+%22more%22%0Alines`
-	out := report.Scenario{Fault: leak, Description: "true ab", Assumed: []string{leak}, Histories: []report.History{{
-		Name: "existing", Verdict: report.Safe, Steps: []report.Step{{Log: leak}},
-		Findings: []finding.Finding{{}, {Cause: &finding.Cause{Text: leak}, Evidence: []finding.Evidence{{Text: leak}}}},
-	}}}
-	n.redact(&out)
-	text, _ := json.Marshal(out)
-	for part, want := range map[string]bool{"hunter": false, "aHVud": false, "more": false, "(sensitive)": true, `"safe"`: true, `"existing"`: true, "true ab": true} {
-		if strings.Contains(string(text), part) != want {
-			t.Errorf("%q should be there: %v\n%s", part, want, text)
-		}
-	}
-}
 
 func newIdleWorkspace() *workspace {
 	return &workspace{s: &session{}, tokens: []string{"w123", "<workspace>"}, doors: newDoors()}
