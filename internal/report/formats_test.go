@@ -135,6 +135,20 @@ func TestDifferentCausesStayApart(t *testing.T) {
 	}
 }
 
+func TestAWarningPointsToTheErrorOfTheSameCause(t *testing.T) {
+	const pointer = "data-lost (warning): same cause as in existing"
+	for text, points := range map[string]bool{lostHome(finding.Error, 1).Cause.Text: true, "another cause": false} {
+		warning := lostHome(finding.Warning, 1)
+		warning.Cause.Text = text
+		got := written(t, plainText, &Report{Scenarios: []Scenario{{Histories: []History{
+			{Name: "existing", Findings: []finding.Finding{lostHome(finding.Error, 1)}}, {Name: "rollback", Findings: []finding.Finding{warning}},
+		}}}})
+		if strings.Contains(got, pointer) != points {
+			t.Errorf("because %s:\n%s", text, got)
+		}
+	}
+}
+
 func TestAStandInIsCalledOne(t *testing.T) {
 	if got := describeClass(Class{Name: "longhorn", Profile: "longhorn", StandIn: true}); got != "class longhorn: longhorn, a stand-in" {
 		t.Error(got)

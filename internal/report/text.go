@@ -104,7 +104,14 @@ func (t *textWriter) scenario(r *Report, s Scenario) {
 	}
 	repeats := map[problemKey][]string{}
 	for _, p := range problemsOf(s) {
-		repeats[keyOf(p.Finding)] = p.Histories
+		key := keyOf(p.Finding)
+		asError := key
+		asError.standing = standingError
+		// An advisory history repeats as a warning what another has explained as an error.
+		if in := repeats[asError]; len(in) > 0 && key.standing == standingWarning && !slices.Contains(p.Histories, in[0]) {
+			p.Histories = in[:1]
+		}
+		repeats[key] = p.Histories
 	}
 	for _, h := range s.Histories {
 		t.history(h, titleWidth, repeats)

@@ -15,6 +15,8 @@ import (
 	"github.com/stayput-project/stayput/internal/ledger"
 	"github.com/stayput-project/stayput/internal/rbac"
 	"github.com/stayput-project/stayput/internal/scenario"
+	"github.com/stayput-project/stayput/internal/snapshot"
+	"github.com/stayput-project/stayput/internal/verdict"
 )
 
 // doors is what a workspace has learnt of the cluster from its requests.
@@ -29,6 +31,8 @@ type doors struct {
 	makes map[assume.Reference]bool
 	// polls counts the reads of each claim in the current build.
 	polls map[string]int
+	// plan is that of the latest build.
+	plan []driver.Change
 }
 
 func newDoors() doors {
@@ -45,12 +49,19 @@ func (ws *workspace) planned(plan []driver.Change) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	clear(ws.polls)
+	ws.plan = plan
 	for _, c := range plan {
 		if c.After != nil {
 			ws.makes[assume.Reference{Kind: c.After.Kind.Kind, Name: c.After.Name}] = true
 			ws.makes[anyVolume] = ws.makes[anyVolume] || c.After.Kind.Kind == anyVolume.Kind
 		}
 	}
+}
+
+func (ws *workspace) raced(claim snapshot.Claim) bool {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	return verdict.Raced(claim, ws.plan)
 }
 
 func (ws *workspace) creates(ref assume.Reference) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/stayput-project/stayput/internal/report"
 	"github.com/stayput-project/stayput/internal/snapshot"
 	"github.com/stayput-project/stayput/internal/verdict"
+	"github.com/stayput-project/stayput/internal/witness"
 )
 
 // build is one use of a driver.
@@ -51,7 +52,7 @@ func (w *walk) build(ctx context.Context, b build, step *report.Step) built {
 	for i, guarded := range w.workspaces {
 		if !b.request.PlanOnly {
 			guards.Go(func() {
-				alarms[i] = guarded.witness.Guard(open, w.meant)
+				alarms[i] = guarded.witness.Guard(open, witness.Intent{Meant: w.meant, Raced: ws.raced})
 				stop()
 			})
 		}

@@ -21,6 +21,16 @@ func names(o *driver.Object, kind, namespace, name string) bool {
 	return o != nil && o.Kind.Kind == kind && o.Name == name && (o.Namespace == namespace || o.Namespace == "")
 }
 
+// Raced reports whether a plan deletes a claim under one address and creates its namesake under another, in no order.
+func Raced(claim snapshot.Claim, plan []driver.Change) bool {
+	has := func(action scenario.Action) bool {
+		return slices.ContainsFunc(plan, func(c driver.Change) bool {
+			return c.Action == action && names(cmp.Or(c.Before, c.After), claimKind, claim.Namespace, claim.Name)
+		})
+	}
+	return has(scenario.ActionDelete) && has(scenario.ActionCreate)
+}
+
 // suspect is a way in which a change can take a claim away. Its text follows the change's reason.
 type suspect struct {
 	fits func(driver.Change) bool
