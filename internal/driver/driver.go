@@ -42,6 +42,11 @@ type Importer interface {
 	Import(ctx context.Context, ws Workspace, address, id string) (Result, error)
 }
 
+// Warmer is a Revision that can use spare time, between Prepare and the first build, to make builds quicker.
+type Warmer interface {
+	Warm(ctx context.Context)
+}
+
 var (
 	// ErrInput marks what the user must change before stayput can run: a missing value, a refused provider.
 	ErrInput = errors.New("bad input")

@@ -77,6 +77,9 @@ func (ws *workspace) admit(ctx context.Context, req gate.Request, body []byte) (
 		if err := ws.mayShare(req.Namespace, req.Name, req.Verb == "create"); err != nil {
 			return gate.Admission{}, err
 		}
+		if err := s.awaitStandIn(); err != nil {
+			return gate.Admission{}, err
+		}
 	}
 	if req.Namespace == "" {
 		if writes && req.Resource == ledger.Namespaces {

@@ -125,6 +125,15 @@ func (j *Job) prepare(ctx context.Context) error {
 	return j.fault
 }
 
+// warm lets the prepared revisions use the time until ctx ends.
+func (j *Job) warm(ctx context.Context) {
+	for _, rev := range j.revisions {
+		if warmer, ok := rev.driver.(driver.Warmer); ok && ctx.Err() == nil {
+			warmer.Warm(ctx)
+		}
+	}
+}
+
 func (j *Job) close() {
 	j.closed.Do(func() {
 		for _, rev := range j.revisions {

@@ -91,6 +91,7 @@ func (r *Runner) Run(ctx context.Context, jobs ...*Job) (*report.Report, error) 
 	defer stop(nil)
 
 	// The revisions get ready while the cluster boots.
+	booting, booted := context.WithCancel(work)
 	var prepared sync.WaitGroup
 	prepared.Go(func() {
 		for _, job := range jobs {
@@ -98,8 +99,12 @@ func (r *Runner) Run(ctx context.Context, jobs ...*Job) (*report.Report, error) 
 				stop(err)
 			}
 		}
+		if len(jobs) > 0 {
+			jobs[0].warm(booting)
+		}
 	})
 	site, err := r.open(work)
+	booted()
 	if err == nil {
 		out.Cluster = site.describe()
 		go site.monitor(work, stop)

@@ -31,6 +31,8 @@ type session struct {
 
 	assumed assume.Site
 	notes   notes
+	// awaitStandIn returns once pods get the stand-in image, or their own, as the job asks.
+	awaitStandIn func() error
 	// alone says that the session has the cluster to itself, and runs one workspace at a time.
 	alone bool
 	turn  sync.Mutex
@@ -122,7 +124,8 @@ func (s *session) furnish(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return standin.Set(ctx, c, config.HelperImage, s.job.standIn)
+	s.awaitStandIn, err = standin.Set(ctx, c, config.HelperImage, s.job.standIn)
+	return err
 }
 
 // leave removes the workspaces and gives the lease back. What it cannot remove, the next run will.

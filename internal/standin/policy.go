@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -37,30 +38,32 @@ const (
 // ErrUnsupported says that a cluster cannot run the stand-in.
 var ErrUnsupported = errors.New("the stand-in image needs a kind cluster of stayput's own, at Kubernetes 1.32 or later; --stand-in=false runs the real images")
 
-// Set turns the stand-in on or off for the whole cluster, and waits until that is in force.
-func Set(ctx context.Context, c *cluster.Cluster, image string, on bool) error {
+// Set turns the stand-in on or off for the whole cluster. No pod may be created before await has returned, which takes
+// up to a second that the caller can spend on plans.
+func Set(ctx context.Context, c *cluster.Cluster, image string, on bool) (await func() error, err error) {
 	policies, err := c.Mapper.RESTMapping(schema.GroupKind{Group: admission.GroupName, Kind: "MutatingAdmissionPolicy"})
 	if meta.IsNoMatchError(err) || c.Origin == cluster.Existing {
 		if on {
-			return ErrUnsupported
+			return nil, ErrUnsupported
 		}
-		return nil
+		return func() error { return nil }, nil
 	}
 	if err == nil {
 		err = switchTo(ctx, c, policies.Resource.GroupVersion(), image, on)
 	}
 	if err != nil {
-		return fmt.Errorf("switching the stand-in image: %w", err)
+		return nil, fmt.Errorf("switching the stand-in image: %w", err)
 	}
-	return nil
+	if !on {
+		image = probeName
+	}
+	return sync.OnceValue(func() error { return awaitImage(ctx, c, image) }), nil
 }
 
 func switchTo(ctx context.Context, c *cluster.Cluster, version schema.GroupVersion, image string, on bool) error {
 	policies := c.Dynamic.Resource(version.WithResource("mutatingadmissionpolicies"))
 	bindings := c.Dynamic.Resource(version.WithResource("mutatingadmissionpolicybindings"))
-	want := probeName
 	if on {
-		want = image
 		options := metav1.ApplyOptions{FieldManager: "stayput", Force: true}
 		if _, err := policies.Apply(ctx, policyName, object(version.WithKind("MutatingAdmissionPolicy"), policy(image)), options); err != nil {
 			return err
@@ -72,7 +75,11 @@ func switchTo(ctx context.Context, c *cluster.Cluster, version schema.GroupVersi
 	} else if err := bindings.Delete(ctx, policyName, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
-	// The API server picks policies up on a timer, so only a dry run shows when it has.
+	return nil
+}
+
+// awaitImage waits until new pods get that image. The API server picks policies up on a timer, so only a dry run shows when.
+func awaitImage(ctx context.Context, c *cluster.Cluster, want string) error {
 	probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: probeName}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "probe", Image: probeName}}}}
 	var last error
 	err := wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
@@ -80,7 +87,10 @@ func switchTo(ctx context.Context, c *cluster.Cluster, version schema.GroupVersi
 		pod, last = c.Client.CoreV1().Pods(metav1.NamespaceDefault).Create(ctx, probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		return last == nil && pod.Spec.Containers[0].Image == want, nil
 	})
-	return errors.Join(err, last)
+	if err != nil {
+		return fmt.Errorf("waiting for the switch of the stand-in image: %w", errors.Join(err, last))
+	}
+	return nil
 }
 
 // object gives a typed value the served API version. The versions differ in nothing else.

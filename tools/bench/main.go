@@ -160,6 +160,9 @@ func (b *bench) measureAll(ctx context.Context) (err error) {
 		if ours && b.wants(partStayput, partCold) {
 			b.takeSettled(ctx, warmRun, func() (sample, error) { return b.check(ctx, "warm", nil) })
 		}
+		if ours && b.wants(partCold) {
+			b.cold(ctx)
+		}
 		if ours && b.wants(partFloor) {
 			b.takeSettled(ctx, bareBuilds, func() (sample, error) { return b.floor(ctx) })
 		}
@@ -171,9 +174,6 @@ func (b *bench) measureAll(ctx context.Context) (err error) {
 		}
 		if ours && b.wants(partGrowth) {
 			b.growth(ctx)
-		}
-		if ours && b.wants(partCold) {
-			b.cold(ctx)
 		}
 	}
 	return nil

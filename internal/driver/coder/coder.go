@@ -26,6 +26,7 @@ type Revision struct {
 var _ interface {
 	driver.Revision
 	driver.Importer
+	driver.Warmer
 } = (*Revision)(nil)
 
 // Load makes the private copy of a template, and checks its inputs.
@@ -73,6 +74,9 @@ func (r *Revision) Declares(kind, name string) bool {
 	}
 	return r.terraform.Declares(kind, name)
 }
+
+// Warm starts the providers that are kept running.
+func (r *Revision) Warm(ctx context.Context) { r.terraform.Warm(ctx) }
 
 // Close stops the providers that are kept running.
 func (r *Revision) Close() error { return r.terraform.Close() }

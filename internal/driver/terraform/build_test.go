@@ -181,6 +181,23 @@ resource "kubernetes_persistent_volume_claim_v1" "home" {
   }
 }`
 
+func TestABuildUsesAProviderThatWasStartedAhead(t *testing.T) {
+	t.Parallel()
+	r, ws := only(claimInNamespace).ready(t), workspace(t)
+	over, cancel := context.WithCancel(t.Context())
+	cancel()
+	if r.Warm(over); len(r.plugins.idle) != 0 {
+		t.Fatal("a provider was started with no time to spare")
+	}
+	r.Warm(t.Context())
+	ahead := slices.Clone(r.plugins.idle)
+	apiServer(t, &ws, func(*http.Request) {})
+	succeed(t, r, ws, driver.Request{Transition: driver.Start, PlanOnly: true})
+	if len(ahead) != maxIdle() || !slices.Equal(r.plugins.idle, append(ahead[1:], ahead[0])) {
+		t.Errorf("%v were started ahead, and %v are kept after the build", ahead, r.plugins.idle)
+	}
+}
+
 func TestKeptProviders(t *testing.T) {
 	t.Parallel()
 	r := only(claimInNamespace).ready(t)

@@ -127,6 +127,21 @@ func (ps *pool) lease(ctx context.Context, state []plan.Resource, kubeconfig str
 	return leased, nil
 }
 
+func maxIdle() int { return runtime.GOMAXPROCS(0) + 1 }
+
+// fill starts providers ahead of the builds, until ctx ends. A build that finds none starts its own.
+func (ps *pool) fill(ctx context.Context) {
+	for _, kept := range ps.kept {
+		for n := 0; kept.reusable && n < maxIdle(); n++ {
+			p, err := startPlugin(ctx, kept, ps.dir, nil)
+			if err != nil {
+				return
+			}
+			ps.release([]*plugin{p}, p.relay == nil || p.relay.Prefetch(ctx, p.protocol) == nil)
+		}
+	}
+}
+
 func (ps *pool) takeIdle(kept keptProvider) *plugin {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
@@ -143,7 +158,7 @@ func (ps *pool) takeIdle(kept keptProvider) *plugin {
 func (ps *pool) release(leased []*plugin, finished bool) {
 	for _, p := range leased {
 		ps.mu.Lock()
-		keep := finished && p.reusable && !ps.closed && len(ps.idle) <= runtime.GOMAXPROCS(0)
+		keep := finished && p.reusable && !ps.closed && len(ps.idle) < maxIdle()
 		if keep {
 			ps.idle = append(ps.idle, p)
 		}

@@ -53,6 +53,7 @@ type isolated struct {
 var _ interface {
 	driver.Revision
 	driver.Importer
+	driver.Warmer
 } = (*Revision)(nil)
 
 // Detect reports whether dir holds a Terraform or OpenTofu configuration, or is a file of one.
@@ -148,6 +149,9 @@ func (r *Revision) Root() *module.Call { return r.root }
 
 // Complete reports whether Root has every module. Those that must be downloaded come with Prepare.
 func (r *Revision) Complete() bool { return r.complete.Load() }
+
+// Warm starts the providers that are kept running.
+func (r *Revision) Warm(ctx context.Context) { r.plugins.fill(ctx) }
 
 // Close stops the providers that are kept running.
 func (r *Revision) Close() error {

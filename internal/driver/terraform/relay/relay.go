@@ -128,15 +128,31 @@ func (r *Relay) serveSchema(method string, tool grpc.ServerStream) error {
 	if err := tool.RecvMsg(&request); err != nil {
 		return err
 	}
+	if err := r.fetch(tool.Context(), method, request); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return tool.SendMsg(new(trim(r.schema, r.wanted)))
+}
+
+// Prefetch asks for the schema ahead of the tool, in the provider's version of the protocol.
+func (r *Relay) Prefetch(ctx context.Context, protocol int) error {
+	if protocol == 5 {
+		return r.fetch(ctx, "/tfplugin5.Provider/GetSchema", nil)
+	}
+	return r.fetch(ctx, "/tfplugin6.Provider/GetProviderSchema", nil)
+}
+
+func (r *Relay) fetch(ctx context.Context, method string, request []byte) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.schema == nil {
-		if err := r.provider.Invoke(tool.Context(), method, &request, &r.schema); err != nil {
+		if err = r.provider.Invoke(ctx, method, &request, &r.schema); err != nil {
 			r.schema = nil
-			return err
 		}
 	}
-	return tool.SendMsg(new(trim(r.schema, r.wanted)))
+	return err
 }
 
 // The fields of the schema's answer that map type names to schemas, in protocols 5 and 6.
