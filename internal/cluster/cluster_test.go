@@ -171,3 +171,21 @@ func TestAdmissionPolicyFollowsTheVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANodeThatWillNotDieIsThawed(t *testing.T) {
+	const stuck = `echo "tried to kill container, but did not receive an exit event" >&2; exit 1`
+	for name, c := range map[string]struct {
+		rm            string
+		thaws, passes bool
+	}{
+		"healthy": {"exit 0", false, true},
+		"frozen":  {`[ -e "$0.thawed" ] || { ` + stuck + "; }", true, true},
+		"stuck":   {stuck, true, false},
+	} {
+		calls := scriptDocker(t, `case $1 in rm) `+c.rm+`;; container) echo id image;; run) : >"$0.thawed";; esac`)
+		err := removeNode(t.Context(), "c")
+		if thaws := strings.Count(calls(), "THAWED"); (err == nil) != c.passes || thaws > 1 || (thaws == 1) != c.thaws {
+			t.Errorf("%s: got %v after\n%s", name, err, calls())
+		}
+	}
+}

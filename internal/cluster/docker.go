@@ -68,16 +68,35 @@ func listClusters(ctx context.Context) ([]string, error) {
 func removeNode(ctx context.Context, cluster string) error {
 	ctx, cancel := context.WithTimeout(ctx, removeTimeout)
 	defer cancel()
-	for {
+	for thawed := false; ; {
 		_, err := docker(ctx, "rm", "--force", "--volumes", nodeName(cluster))
 		if err == nil || strings.Contains(err.Error(), "No such container") {
 			return nil
+		}
+		if !thawed && strings.Contains(err.Error(), "did not receive an exit event") {
+			if thawed = thaw(ctx, nodeName(cluster)) == nil; thawed {
+				continue
+			}
 		}
 		// Another run may be sweeping the same cluster.
 		if !strings.Contains(err.Error(), "already in progress") || !pause(ctx) {
 			return fmt.Errorf("deleting the cluster %s: %w", cluster, err)
 		}
 	}
+}
+
+// thaw lets a killed node's processes end. Under cgroup v1, runc freezes a container for a moment as it starts, and
+// what is frozen when the node is killed stays so. A container does the work, since the user may not be root.
+func thaw(ctx context.Context, node string) error {
+	out, err := docker(ctx, "container", "inspect", "--format", "{{.Id}} {{.Image}}", node)
+	if err != nil {
+		return err
+	}
+	id, image, _ := strings.Cut(out, " ")
+	const script = `find /freezer -path "*$1*" -name freezer.state | while read -r state; do echo THAWED >"$state"; done; true`
+	_, err = docker(ctx, "run", "--rm", "--network=none", "--mount", "type=bind,source=/sys/fs/cgroup/freezer,target=/freezer",
+		"--entrypoint", "sh", image, "-c", script, "sh", id)
+	return err
 }
 
 // removeUnfinishedNode also catches a container that the engine is still making for a docker command

@@ -53,12 +53,6 @@ evictionHard:
   imagefs.inodesFree: 0%
 `
 
-// initPatch leaves out what only serves nodes that join later. The first is kind's own choice, which a patch replaces.
-const initPatch = `
-kind: InitConfiguration
-skipPhases: [preflight, upload-config, bootstrap-token, kubelet-finalize, show-join-command]
-`
-
 const firstWithPolicies = 32
 
 // LacksPolicies reports whether a node image's tag names a Kubernetes that has no MutatingAdmissionPolicy.
@@ -77,9 +71,6 @@ func kindConfig(minor int) *v1alpha4.Cluster {
 	}
 	if minor >= 35 {
 		c.KubeadmConfigPatches = append(c.KubeadmConfigPatches, "kind: KubeletConfiguration\nfailCgroupV1: false\n")
-	} else {
-		// A later kubeadm may do more in these phases, so they are skipped only where that has been tested.
-		c.KubeadmConfigPatches = append(c.KubeadmConfigPatches, initPatch)
 	}
 	// MutatingAdmissionPolicy is alpha from 1.32, beta from 1.34, and always on from 1.36.
 	if minor >= firstWithPolicies && minor < 36 {
